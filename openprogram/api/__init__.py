@@ -1,5 +1,6 @@
 """Everything that a plugin may import."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openprogram.errors import UserError
@@ -46,15 +47,14 @@ from openprogram.registry.conversation import (
     ThinkingEnd,
     ThinkingPart,
     ToolSpec,
-    merged,
 )
-from openprogram.registry.decoding import event_decoder
 from openprogram.registry.happenings import (
     CallStarting,
     Happening,
     PromptSent,
     Replied,
     SessionClosed,
+    SessionDeleted,
     SessionOpened,
     ToolUse,
     TurnEnded,
@@ -68,6 +68,7 @@ from openprogram.registry.providers import (
     Download,
     Endpoint,
     Http,
+    LazyDialect,
     ModelFacts,
     ModelInfo,
     Provider,
@@ -82,8 +83,11 @@ from openprogram.text.phrases import (
     age,
     count,
     duration,
+    fenced,
+    gist,
     head_and_tail,
     home_relative,
+    joined,
     markdown_table,
     short_number,
 )
@@ -91,21 +95,31 @@ from openprogram.workspace import PROTECTED_NAMES, Workspace, looks_secret
 from openprogram.workspace.listing import MAX_FILES, list_files
 
 if TYPE_CHECKING:
+    from openprogram.registry.decoding import event_decoder
+    from openprogram.registry.dialects import (
+        NEAREST_EFFORTS,
+        Fallback,
+        ReplyReader,
+        effort_fallback,
+        get_listing,
+        stream_reply,
+    )
     from openprogram.text.credentials import has_credential, redact
 else:
 
     def __getattr__(name: str) -> object:
-        """These two load at first use, as their patterns are slow to compile."""
-        if name not in ("has_credential", "redact"):
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from openprogram.text import credentials
-
-        return getattr(credentials, name)
+        """What no plugin needs in order to start loads at first use."""
+        if name in __all__:
+            for module in ("registry.decoding", "registry.dialects", "text.credentials"):
+                if found := getattr(import_module(f"openprogram.{module}"), name, None):
+                    return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = [
     "EFFORTS",
     "MAX_FILES",
+    "NEAREST_EFFORTS",
     "PROTECTED_NAMES",
     "Action",
     "Attachment",
@@ -124,12 +138,14 @@ __all__ = [
     "Dismissed",
     "Download",
     "Endpoint",
+    "Fallback",
     "Finish",
     "Happening",
     "Hit",
     "Http",
     "ImagePart",
     "Item",
+    "LazyDialect",
     "McpServer",
     "Message",
     "Mode",
@@ -152,12 +168,14 @@ __all__ = [
     "Recorder",
     "Replied",
     "Reply",
+    "ReplyReader",
     "Result",
     "ResultPart",
     "Rule",
     "Said",
     "Session",
     "SessionClosed",
+    "SessionDeleted",
     "SessionOpened",
     "SessionState",
     "ShellHook",
@@ -188,23 +206,28 @@ __all__ = [
     "count",
     "danger",
     "duration",
+    "effort_fallback",
     "event_decoder",
+    "get_listing",
+    "fenced",
+    "gist",
     "has_credential",
     "head_and_tail",
     "home_relative",
     "hookimpl",
     "image_attachment",
+    "joined",
     "list_files",
     "log_path",
     "looks_secret",
     "markdown_table",
-    "merged",
     "needs_outside",
     "plain",
     "plain_form",
     "redact",
     "short_number",
     "split_arguments",
+    "stream_reply",
     "unwrap",
     "write_private",
 ]

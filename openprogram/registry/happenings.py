@@ -68,6 +68,11 @@ class SessionClosed:
     """It has no terminal and no work left, and is being unloaded."""
 
 
+@dataclass(frozen=True)
+class SessionDeleted:
+    """It is gone for good. Remove what was kept of it, and add nothing to it."""
+
+
 Happening = (
     SessionOpened
     | PromptSent
@@ -77,4 +82,5 @@ Happening = (
     | TurnEnding
     | TurnEnded
     | SessionClosed
+    | SessionDeleted
 )

@@ -1,4 +1,4 @@
-"""Numbers, times and paths as people say them."""
+"""Numbers, times, paths and texts, put in words for people."""
 
 from __future__ import annotations
 
@@ -34,10 +34,30 @@ def age(seconds: float) -> str:
     return "just now"
 
 
+def joined(*facts: str) -> str:
+    return " · ".join(filter(None, facts))
+
+
+def gist(text: str, longest: int = 80) -> str:
+    """Its start, on one line."""
+    from openprogram.text.controls import one_line  # its patterns would slow the start
+
+    line = one_line(text[: longest * 10])
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
 def head_and_tail(text: str, longest: int) -> str:
     if (excess := len(text) - longest) <= 0:
         return text
     return f"{text[: longest // 2]}\n[{excess:,} characters cut]\n{text[-(longest // 2) :]}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """As a block of code in markdown, which nothing in it can end."""
+    import re
+
+    fence = max(["``", *re.findall("`+", text)]) + "`"
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def markdown_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -8,6 +8,8 @@ from openprogram.errors import UserError
 from openprogram.protocol.items import Item, TurnEnd
 from openprogram.protocol.state import SessionState
 from openprogram.registry.context import Hit
+from openprogram.registry.happenings import SessionDeleted
+from openprogram.worker.bound_session import BoundSession
 from openprogram.worker.hub import Hub
 from openprogram.worker.turns import Turns
 
@@ -43,8 +45,10 @@ class StoredSessions:
         session = self._loaded(id).session
         if session.is_in_use:
             raise UserError(f"The session {session.state.id} is open or working, so it stays.")
+        scope = self._hub.scope(session.state, {}, attended=False)
         self._hub.tidy()
         self._hub.log.delete(session.state.id)
+        scope.start(BoundSession(session, scope).announce(SessionDeleted()))
 
     def _loaded(self, id: str) -> Turns:
         turns = self._hub.find(id)
