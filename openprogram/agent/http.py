@@ -123,7 +123,7 @@ class SessionHttp:
             ) as response:
                 yield response
         except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError) as error:
-            raise ModelError("rejected", f"{url} is not an http:// or https:// address") from error
+            raise _malformed(url) from error
         except aiohttp.ClientSSLError as error:
             raise ModelError("rejected", f"{error}. SSL_CERT_FILE can name your CA") from error
         except aiohttp.ClientHttpProxyError as error:  # its text holds the proxy's password
@@ -134,9 +134,12 @@ class SessionHttp:
             raise ModelError("transient", "the connection broke") from error
 
     def _proxy(self, url: str) -> str | None:
-        scheme, host = (parts := urlsplit(url)).scheme, parts.hostname or ""
-        proxy = self._variable(f"{scheme}_proxy") or self._variable("all_proxy")
-        if not proxy or host in ("localhost", "127.0.0.1", "::1"):
+        try:
+            parts = urlsplit(url)
+        except ValueError as error:
+            raise _malformed(url) from error
+        proxy = self._variable(f"{parts.scheme}_proxy") or self._variable("all_proxy")
+        if not proxy or parts.hostname in ("localhost", "127.0.0.1", "::1"):
             return None
         if proxy_bypass_environment(parts.netloc, {"no": self._variable("no_proxy")}):
             return None
@@ -184,6 +187,10 @@ async def _rest_for_a_frame(response: aiohttp.ClientResponse) -> None:
     finally:
         if not transport.is_closing():
             transport.resume_reading()
+
+
+def _malformed(url: str) -> ModelError:
+    return ModelError("rejected", f"{url} is not an http:// or https:// address")
 
 
 def _connect_failure(error: Exception) -> str:

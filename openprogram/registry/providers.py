@@ -1,9 +1,12 @@
 """A provider says where models are. A dialect is the code that speaks to them."""
 
+import re
 from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, cast
+from urllib.parse import urlsplit
 
 from openprogram.protocol.state import Usage
 from openprogram.registry.conversation import ModelEvent, ModelRequest
@@ -45,11 +48,29 @@ class Endpoint:
     key: str = field(default="", repr=False)
     context_window: int = 0
 
+    @property
+    def host(self) -> str:
+        """Empty for a malformed address, which the request then reports."""
+        try:
+            return urlsplit(self.url).hostname or ""
+        except ValueError:
+            return ""
+
+    @property
+    def bearer(self) -> dict[str, str]:
+        """The header in which most servers want the key."""
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
 
 @dataclass(frozen=True)
 class ModelInfo:
     name: str
     detail: str = ""
+
+    def answers_to(self, name: str) -> bool:
+        """Providers take a model's name without its date or tag."""
+        pattern = rf"(models/)?{re.escape(name)}(:latest|-[\d-]{{8,10}})?"
+        return bool(re.fullmatch(pattern, self.name, re.IGNORECASE))
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,22 @@ class Dialect(Protocol):
 
     async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
         """What the server offers. This is also how a key is checked."""
+
+
+class LazyDialect:
+    """A dialect whose `stream` and `models` are functions of a module that loads at first use."""
+
+    def __init__(self, name: str, module: str) -> None:
+        self.name, self._module = name, module
+
+    def stream(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
+        return self._loaded().stream(endpoint, request)
+
+    async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
+        return await self._loaded().models(endpoint)
+
+    def _loaded(self) -> Dialect:
+        return cast("Dialect", import_module(self._module))
 
 
 @dataclass(frozen=True)

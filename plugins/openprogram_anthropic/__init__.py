@@ -1,35 +1,13 @@
 """Anthropic, and its Messages dialect."""
 
-from collections.abc import AsyncGenerator
+from openprogram.api import Dialect, LazyDialect, Provider, hookimpl
 
-from openprogram.api import (
-    Dialect,
-    Endpoint,
-    ModelEvent,
-    ModelInfo,
-    ModelRequest,
-    Provider,
-    hookimpl,
-)
-
-
-class Messages:
-    name = "messages"
-
-    def stream(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
-        from openprogram_anthropic import client
-
-        return client.stream(endpoint, request)
-
-    async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
-        from openprogram_anthropic import client
-
-        return await client.models(endpoint)
+MESSAGES = LazyDialect("messages", "openprogram_anthropic.client")
 
 
 @hookimpl
 def openprogram_dialects() -> list[Dialect]:
-    return [Messages()]
+    return [MESSAGES]
 
 
 @hookimpl
@@ -39,7 +17,7 @@ def openprogram_providers() -> list[Provider]:
             "anthropic",
             "Anthropic",
             "https://api.anthropic.com",
-            dialect=Messages.name,
+            dialect=MESSAGES.name,
             url_variable="ANTHROPIC_BASE_URL",
             key_variable="ANTHROPIC_API_KEY",
             default_model="claude-sonnet-5-6",

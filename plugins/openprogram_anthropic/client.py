@@ -8,63 +8,57 @@ import msgspec
 
 from openprogram.api import (
     Endpoint,
+    Fallback,
     ModelError,
     ModelEvent,
     ModelInfo,
     ModelRequest,
     ThinkingPart,
+    get_listing,
+    stream_reply,
 )
-from openprogram_anthropic.effort import Json, blames_effort, options_to_try
+from openprogram_anthropic.effort import blames_effort, options_to_try
 from openprogram_anthropic.reply import Reply
 from openprogram_anthropic.request import request_body
-from openprogram_anthropic.wire import Model, ModelPage
+from openprogram_anthropic.wire import Json, Model, ModelPage
 
 _VERSION = "2026-10-21"
 
 _descriptions: dict[tuple[str, str], Model] = {}
 # A signature binds a thought to all that came before it, so compaction or a new tool voids it.
 _void_echoes: set[str] = set()
-_efforts_left: dict[tuple[str, str, str], list[Json]] = {}
 
 
 async def stream(endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
     model = await _describe(endpoint, request.model)
-    asked = (endpoint.url, request.model, request.effort)
-    options = _efforts_left.get(asked) or options_to_try(request.effort, model)
-    while True:
-        reply = Reply(endpoint.context_window or model.max_input_tokens or 0)
-        body = request_body(request, model, _void_echoes) | options[0]
-        batches = endpoint.http.stream(_url(endpoint, "messages"), _headers(endpoint), body)
-        try:
-            async with aclosing(batches):
-                async for batch in batches:
-                    for event in reply.read(batch):
-                        yield event
-                    if reply.finish:
-                        break
-            break
-        except ModelError as error:
-            echoes = _thinking_echoes(request)
-            if _blames_thinking(error) and not echoes <= _void_echoes:
-                _void_echoes.update(echoes)
-            elif blames_effort(error) and options[1:]:
-                options = options[1:]
-            else:
-                raise
-    if (endpoint.url, request.model) in _descriptions:  # or these rest on a guess at the model
-        _efforts_left[asked] = options
-    if reply.finish:
-        yield reply.finish
+    is_described = (endpoint.url, request.model) in _descriptions  # or else `model` is a guess
+    key = ("thinking", endpoint.url, request.model, request.effort) if is_described else None
+    effort = Fallback(options_to_try(request.effort, model), blames_effort, key)
+    echoes = _thinking_echoes(request) - _void_echoes
+    voided = Fallback([set(), echoes] if echoes else [echoes], _blames_thinking)
+
+    def body() -> Json:
+        _void_echoes.update(voided.current)
+        return request_body(request, model, _void_echoes) | effort.current
+
+    events = stream_reply(
+        endpoint,
+        _url(endpoint, "messages"),
+        _headers(endpoint),
+        body=body,
+        reader=lambda: Reply(endpoint.context_window or model.max_input_tokens or 0),
+        fallbacks=[voided, effort],
+    )
+    async with aclosing(events):
+        async for event in events:
+            yield event
 
 
 async def models(endpoint: Endpoint) -> list[ModelInfo]:
     found: list[ModelInfo] = []
     first_page = url = _url(endpoint, "models?limit=1000")
     while True:
-        try:
-            page = msgspec.convert(await endpoint.http.get(url, _headers(endpoint)), ModelPage)
-        except msgspec.ValidationError as error:
-            raise ModelError("rejected", f"{url} didn't answer with a list of models") from error
+        page = await get_listing(endpoint, url, _headers(endpoint), ModelPage)
         found += [
             ModelInfo(model.id, model.display_name or "")
             for model in page.data
@@ -91,8 +85,7 @@ async def _describe(endpoint: Endpoint, name: str) -> Model:
         model = Model(name)
         if error.cause in ("key", "transient"):  # worth asking again
             return model
-    _descriptions[endpoint.url, name] = model
-    return model
+    return _descriptions.setdefault((endpoint.url, name), model)
 
 
 def _thinking_echoes(request: ModelRequest) -> set[str]:

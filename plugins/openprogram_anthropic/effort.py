@@ -1,20 +1,11 @@
 """An effort as a body's `thinking` and `output_config`."""
 
 import re
-from typing import Any
 
-from openprogram.api import ModelError
-from openprogram_anthropic.wire import Model
+from openprogram.api import NEAREST_EFFORTS, ModelError
+from openprogram_anthropic.wire import Json, Model
 
-Json = dict[str, Any]
-
-_NEAREST = {
-    "off": ("low",),
-    "low": ("low", "medium"),
-    "medium": ("medium", "high"),
-    "high": ("high", "medium"),
-    "max": ("max", "xhigh", "high"),
-}
+_NEAREST = NEAREST_EFFORTS | {"off": ("low",)}  # no level means none; `thinking` says that
 _BUDGETS = {"off": 1024, "low": 2048, "medium": 8000, "max": 32_000}
 _USUAL_BUDGET = 16_000
 

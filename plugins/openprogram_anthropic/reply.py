@@ -16,7 +16,6 @@ from openprogram.api import (
     ThinkingDelta,
     ThinkingEnd,
     Usage,
-    merged,
 )
 from openprogram_anthropic import wire
 
@@ -37,7 +36,7 @@ _CAUSES: dict[str | None, Literal["key", "model", "rejected"]] = {
 
 class Reply:
     def __init__(self, context_window: int) -> None:
-        self.finish: Finish | None = None
+        self._finish: Finish | None = None
         self._context_window = context_window
         self._block = wire.Block("")
         self._arguments: list[str] = []
@@ -45,10 +44,14 @@ class Reply:
         self._stop_reason: str | None = None
         self._counts = wire.Counts()
 
-    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
-        return merged(self._events(batch))
+    @property
+    def done(self) -> bool:
+        return self._finish is not None
 
-    def _events(self, batch: list[bytes]) -> Iterator[ModelEvent]:
+    def ending(self) -> list[Finish]:
+        return [self._finish] if self._finish else []
+
+    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
         for data in batch:
             match wire.decode(data):
                 case wire.BlockDelta(delta):
@@ -116,7 +119,7 @@ class Reply:
         written = self._counts.cache_creation_input_tokens or 0
         fresh = self._counts.input_tokens or 0
         usage = Usage(fresh + read + written, self._counts.output_tokens or 0, read, written)
-        self.finish = Finish(reason, usage, self._context_window)
+        self._finish = Finish(reason, usage, self._context_window)
 
 
 def _failure(failure: wire.Failure) -> ModelError:

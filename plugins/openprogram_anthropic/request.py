@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Container
-from typing import Any
 
 import msgspec
 
@@ -16,9 +15,7 @@ from openprogram.api import (
     TextPart,
     ThinkingPart,
 )
-from openprogram_anthropic.wire import Model
-
-Json = dict[str, Any]
+from openprogram_anthropic.wire import Json, Model
 
 _CACHED = {"type": "ephemeral"}
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from openprogram.api import event_decoder
 
+Json = dict[str, Any]
+
 
 class Counts(Struct):
     input_tokens: int | None = None
@@ -84,7 +86,7 @@ class Model(Struct):
     lifecycle: str | None = None
     max_tokens: int | None = None
     max_input_tokens: int | None = None
-    capabilities: dict[str, Any] | None = None
+    capabilities: Json | None = None
 
     @property
     def output_limit(self) -> int:

@@ -1,43 +1,22 @@
 """The Chat Completions dialect, and the services and servers that speak it."""
 
-from collections.abc import AsyncGenerator, Mapping
-from urllib.parse import urlsplit
+from collections.abc import Mapping
 
-from openprogram.api import (
-    Dialect,
-    Endpoint,
-    ModelEvent,
-    ModelInfo,
-    ModelRequest,
-    Provider,
-    hookimpl,
-)
+from openprogram.api import Dialect, LazyDialect, Provider, hookimpl
 
-
-class Chat:
-    name = "chat"
-
-    def stream(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
-        from openprogram_chat import client
-
-        return client.stream(endpoint, request)
-
-    async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
-        from openprogram_chat import client
-
-        return await client.models(endpoint)
+CHAT = LazyDialect("chat", "openprogram_chat.client")
 
 
 class Server(Provider):
     def url(self, environment: Mapping[str, str]) -> str:
         """Other programs read the same variables, and expect them without `/v1`."""
         url = super().url(environment)
-        return url if urlsplit(url).path else f"{url}/v1"
+        return url if "/" in url.rpartition("://")[2] else f"{url}/v1"
 
 
 @hookimpl
 def openprogram_dialects() -> list[Dialect]:
-    return [Chat()]
+    return [CHAT]
 
 
 @hookimpl

@@ -15,7 +15,6 @@ from openprogram.api import (
     ThinkingDelta,
     ThinkingEnd,
     Usage,
-    merged,
 )
 from openprogram_chat.calls import Calls, written_call
 from openprogram_chat.wire import CacheCounts, Chunk, Counts, Delta, Failure
@@ -27,6 +26,7 @@ _REASONS: dict[str, Literal["stop", "length", "refusal"]] = {
     "content_filter": "refusal",
 }
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+_LASTING_STATUSES = (400, 402, 403, 413, 422)
 _LASTING_FAILURES = {"invalid_request_error", "context_length_exceeded", "insufficient_quota"}
 
 
@@ -43,9 +43,6 @@ class Reply:
         self._refused = False
         self._finish_reason = ""
         self._counts = Counts()
-
-    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
-        return merged(self._events(batch))
 
     def ending(self) -> Iterator[ModelEvent]:
         """Nothing, if the stream broke off."""
@@ -69,7 +66,7 @@ class Reply:
         if self._finish_reason == "tool_calls":
             raise ModelError("transient", "the model stopped to call a tool, but no call came")
 
-    def _events(self, batch: list[bytes]) -> Iterator[ModelEvent]:
+    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
         for data in batch:
             if data == b"[DONE]":
                 self.done = True
@@ -153,9 +150,6 @@ def _failure(failure: Failure | str) -> ModelError:
         return too_long
     if failure.code == "tool_use_failed":  # Groq couldn't parse this attempt at a call
         return ModelError("transient", detail)
-    if failure.code in (400, 402, 403, 413, 422) or _LASTING_FAILURES & {
-        failure.code,
-        failure.type,
-    }:
+    if failure.code in _LASTING_STATUSES or _LASTING_FAILURES & {failure.code, failure.type}:
         return ModelError("rejected", detail)
     return ModelError("key" if failure.code == 401 else "transient", detail)

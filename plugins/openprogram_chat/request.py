@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 
@@ -23,20 +22,26 @@ Json = dict[str, Any]
 
 _NO_REPLY = "(no reply yet)"
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-_MISTRAL_FAMILY = re.compile(r"(?:[sx]tral)(?![a-z])", re.IGNORECASE)
+_MISTRAL_FAMILY = re.compile(r"[sx]tral(?![a-z])", re.IGNORECASE)
 
 
-def request_body(request: ModelRequest, url: str) -> Json:
+def request_body(
+    request: ModelRequest, host: str, level: str = "", *, counted: bool = False
+) -> Json:
     messages = [{"role": "system", "content": request.system}] if request.system else []
     for message in request.messages:
         if message.role == "assistant":
             messages.append(_assistant(message.parts))
         else:
             messages.extend(_results_and_user(message.parts))
-    _meet_demands(messages, urlsplit(url).hostname, request.model)
+    _meet_demands(messages, host, request.model)
     body = {"model": request.model, "messages": messages, "stream": True}
     if request.tools:
         body["tools"] = [_tool(tool) for tool in request.tools]
+    if counted:
+        body["stream_options"] = {"include_usage": True}
+    if level:
+        body["reasoning_effort"] = level
     return body
 
 
@@ -92,7 +97,7 @@ def _call(part: CallPart) -> Json:
     return call
 
 
-def _meet_demands(messages: list[Json], host: str | None, model: str) -> None:
+def _meet_demands(messages: list[Json], host: str, model: str) -> None:
     """Make the turns of other models pass for this one's."""
     for message in messages:
         calls = message.get("tool_calls", ())

@@ -1,32 +1,10 @@
 """OpenAI, and its Responses dialect."""
 
-from collections.abc import AsyncGenerator
 from dataclasses import replace
 
-from openprogram.api import (
-    Dialect,
-    Endpoint,
-    ModelEvent,
-    ModelInfo,
-    ModelRequest,
-    Provider,
-    ProviderContext,
-    hookimpl,
-)
+from openprogram.api import Dialect, Endpoint, LazyDialect, Provider, ProviderContext, hookimpl
 
-
-class Responses:
-    name = "responses"
-
-    def stream(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
-        from openprogram_openai import client
-
-        return client.stream(endpoint, request)
-
-    async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
-        from openprogram_openai import client
-
-        return await client.models(endpoint)
+RESPONSES = LazyDialect("responses", "openprogram_openai.client")
 
 
 class OpenAI(Provider):
@@ -39,7 +17,7 @@ class OpenAI(Provider):
 
 @hookimpl
 def openprogram_dialects() -> list[Dialect]:
-    return [Responses()]
+    return [RESPONSES]
 
 
 @hookimpl
@@ -49,7 +27,7 @@ def openprogram_providers() -> list[Provider]:
             "openai",
             "OpenAI",
             "https://api.openai.com/v1",
-            dialect=Responses.name,
+            dialect=RESPONSES.name,
             url_variable="OPENAI_BASE_URL",
             key_variable="OPENAI_API_KEY",
             default_model="gpt-6.2-sol",

@@ -16,7 +16,6 @@ from openprogram.api import (
     ThinkingDelta,
     ThinkingEnd,
     Usage,
-    merged,
 )
 from openprogram_openai import wire
 
@@ -31,14 +30,18 @@ _PASSING_FAILURES = (
 
 class Reply:
     def __init__(self, context_window: int) -> None:
-        self.finish: Finish | None = None
+        self._finish: Finish | None = None
         self._context_window = context_window
         self._refused = False
 
-    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
-        return merged(self._events(batch))
+    @property
+    def done(self) -> bool:
+        return self._finish is not None
 
-    def _events(self, batch: list[bytes]) -> Iterator[ModelEvent]:
+    def ending(self) -> list[Finish]:
+        return [self._finish] if self._finish else []
+
+    def read(self, batch: list[bytes]) -> Iterator[ModelEvent]:
         for data in batch:
             match event := wire.decode(data):
                 case wire.TextAdded(text) if text:
@@ -73,7 +76,7 @@ class Reply:
             cache.cached_tokens or 0,
             cache.cache_write_tokens or 0,
         )
-        self.finish = Finish(reason, usage, self._context_window)
+        self._finish = Finish(reason, usage, self._context_window)
 
 
 def _closing(item: wire.Item) -> Iterator[ModelEvent]:

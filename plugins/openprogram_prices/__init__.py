@@ -1,7 +1,5 @@
 """Models' windows and list prices, from the table that comes with genai-prices."""
 
-from urllib.parse import urlsplit
-
 from openprogram.api import Endpoint, ModelFacts, hookimpl
 
 # Anywhere else, a model of the same name may have another price and another window.
@@ -18,7 +16,7 @@ _SELLERS = {
 
 @hookimpl
 async def openprogram_model_facts(model: str, endpoint: Endpoint) -> ModelFacts | None:
-    if not (seller := _SELLERS.get(urlsplit(endpoint.url).netloc)):
+    if not (seller := _SELLERS.get(endpoint.host)):
         return None
     from openprogram_prices.listing import look_up
 

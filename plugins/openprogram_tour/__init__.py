@@ -1,16 +1,12 @@
 """The --demo tour: a scripted model fixes a real bug in a scratch folder, with the real tools."""
 
 import asyncio
-from collections.abc import AsyncGenerator
 
 from openprogram.api import (
     Command,
     CommandContext,
     Dialect,
-    Endpoint,
-    ModelEvent,
-    ModelInfo,
-    ModelRequest,
+    LazyDialect,
     Provider,
     ProviderContext,
     User,
@@ -44,18 +40,6 @@ class TourProvider(Provider):
             )
 
 
-class TourDialect:
-    name = "tour"
-
-    def stream(self, endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
-        from openprogram_tour.playing import play
-
-        return play(request.messages)
-
-    async def models(self, endpoint: Endpoint) -> list[ModelInfo]:
-        return [ModelInfo("scripted", "plays the --demo tour")]
-
-
 @hookimpl
 def openprogram_commands() -> list[Command]:
     return [Command("tour", "Take the scripted tour", hidden=True, run=start_tour)]
@@ -72,4 +56,4 @@ def openprogram_providers() -> list[Provider]:
 
 @hookimpl
 def openprogram_dialects() -> list[Dialect]:
-    return [TourDialect()]
+    return [LazyDialect("tour", "openprogram_tour.playing")]

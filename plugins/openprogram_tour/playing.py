@@ -1,4 +1,4 @@
-"""Streaming a step of the script as a model would."""
+"""The tour's dialect, which streams a step of the script as a model would."""
 
 import asyncio
 import re
@@ -9,9 +9,11 @@ import msgspec
 from openprogram.api import (
     CallBegun,
     CallPart,
+    Endpoint,
     Finish,
-    Message,
     ModelEvent,
+    ModelInfo,
+    ModelRequest,
     TextDelta,
     ThinkingDelta,
     ThinkingEnd,
@@ -21,8 +23,8 @@ from openprogram_tour.script import next_step
 SECONDS_A_WORD = 1 / 200
 
 
-async def play(messages: list[Message]) -> AsyncGenerator[ModelEvent, None]:
-    step = await asyncio.to_thread(next_step, messages)
+async def stream(endpoint: Endpoint, request: ModelRequest) -> AsyncGenerator[ModelEvent, None]:
+    step = await asyncio.to_thread(next_step, request.messages)
     if step.thinking:
         async for word in _paced(step.thinking):
             yield ThinkingDelta(word)
@@ -31,10 +33,13 @@ async def play(messages: list[Message]) -> AsyncGenerator[ModelEvent, None]:
         yield TextDelta(word)
     for index, (name, arguments) in enumerate(step.calls):
         yield CallBegun(name)
-        yield CallPart(
-            f"tour-{len(messages)}-{index}", name, msgspec.json.encode(arguments).decode()
-        )
+        call_id = f"tour-{len(request.messages)}-{index}"
+        yield CallPart(call_id, name, msgspec.json.encode(arguments).decode())
     yield Finish()
+
+
+async def models(endpoint: Endpoint) -> list[ModelInfo]:
+    return [ModelInfo("scripted", "plays the --demo tour")]
 
 
 async def _paced(text: str) -> AsyncGenerator[str, None]:

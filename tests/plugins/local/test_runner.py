@@ -16,7 +16,7 @@ from openprogram.api import (
     ToolSpec,
     UserError,
 )
-from openprogram_chat import Chat
+from openprogram_chat import CHAT
 from openprogram_local import runner
 from support.smol import CONTEXT_WINDOW, llama_server, smol_gguf
 
@@ -59,9 +59,9 @@ def test_the_real_model_answers_with_tools_on_offer(local, run, smol):
         await local.prepare(smol, context, user=None)
         endpoint = await local.endpoint(smol, context)
         with pytest.raises(ModelError, match="401"):
-            await anext(Chat().stream(replace(endpoint, key=""), request))
+            await anext(CHAT.stream(replace(endpoint, key=""), request))
         assert endpoint.key not in " ".join(servers()[0].cmdline())
-        return [event async for event in Chat().stream(endpoint, request)]
+        return [event async for event in CHAT.stream(endpoint, request)]
 
     request = ModelRequest(smol, "Answer in one sentence.", [question], [tool])
     *deltas, finish = run(scenario)
@@ -72,7 +72,7 @@ def test_the_real_model_answers_with_tools_on_offer(local, run, smol):
 
 def test_the_server_for_other_tests_wants_no_key(run):
     with llama_server(smol_gguf()) as url:
-        [model] = run(lambda context: Chat().models(Endpoint("chat", url, context.http)))
+        [model] = run(lambda context: CHAT.models(Endpoint("chat", url, context.http)))
     assert "SmolLM2" in model.name
 
 
@@ -100,7 +100,7 @@ def test_a_cancel_during_loading_leaves_the_next_caller_served(local, run, smol)
         while not (loading := servers()):
             await asyncio.sleep(0)
         leaver.cancel()
-        assert await Chat().models(await stayer)
+        assert await CHAT.models(await stayer)
         assert leaver.cancelled()
         assert not loading[0].is_running()
 

@@ -22,9 +22,8 @@ from openprogram.api import (
     TextPart,
     ToolSpec,
 )
+from openprogram.registry import dialects
 from openprogram_anthropic import client as anthropic_client
-from openprogram_chat import client as chat_client
-from openprogram_openai import client as openai_client
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -98,10 +97,9 @@ class ModelServer(ThreadingHTTPServer):
 @pytest.fixture(autouse=True)
 def nothing_remembered(monkeypatch):
     """A later server may get an earlier one's port."""
-    for client in (anthropic_client, chat_client, openai_client):
-        monkeypatch.setattr(client, "_efforts_left", {})
+    monkeypatch.setattr(dialects, "_accepted", {})
     monkeypatch.setattr(anthropic_client, "_descriptions", {})
-    monkeypatch.setattr(openai_client, "_refused_summaries", set())
+    monkeypatch.setattr(anthropic_client, "_void_echoes", set())
 
 
 @pytest.fixture

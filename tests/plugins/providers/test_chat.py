@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urlsplit
 
 import openai
 import pytest
@@ -18,7 +19,7 @@ from openprogram.api import (
     ThinkingPart,
     Usage,
 )
-from openprogram_chat import Chat, client, openprogram_providers
+from openprogram_chat import CHAT, openprogram_providers
 from openprogram_chat.request import request_body
 
 DONE = "[DONE]"
@@ -26,9 +27,8 @@ A, B = '{"path":"a"}', '{"path":"b"}'
 
 
 @pytest.fixture
-def dialect(monkeypatch):
-    monkeypatch.setattr(client, "_urls_refusing_stream_options", set())
-    return Chat()
+def dialect():
+    return CHAT
 
 
 def chunk(finish=None, **delta):
@@ -247,7 +247,7 @@ def test_another_models_calls_are_made_acceptable(conversation):
 
     def sent_to(name):
         request = conversation(CallPart("toolu_01", "read", A), model=providers[name].default_model)
-        return request_body(request, providers[name].base_url)["messages"][2:]
+        return request_body(request, urlsplit(providers[name].base_url).hostname)["messages"][2:]
 
     assert sent_to("gemini")[0]["tool_calls"][0]["extra_content"]["google"]["thought_signature"]
     assert sent_to("deepseek")[0]["reasoning_content"] == ""
@@ -265,7 +265,7 @@ def test_a_server_that_refuses_stream_options_is_asked_once(server):
 def test_models(server):
     listed = [{"id": "models/gem", "owned_by": "google"}, {"id": "a/b", "context_length": 8192}]
     server.pages["/models"] = 200, {"data": listed}
-    assert server.run(Chat().models) == [ModelInfo("gem"), ModelInfo("a/b", "8,192 tokens")]
+    assert server.run(CHAT.models) == [ModelInfo("gem"), ModelInfo("a/b", "8,192 tokens")]
 
 
 @pytest.mark.parametrize("given", ["http://box:1", "http://box:1/", "http://box:1/v1/"])

@@ -7,9 +7,9 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsStr
 from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 
 from openprogram.api import ModelError
-from openprogram_anthropic import Messages
-from openprogram_chat import Chat
-from openprogram_openai import Responses
+from openprogram_anthropic import MESSAGES
+from openprogram_chat import CHAT
+from openprogram_openai import RESPONSES
 
 BODIES = {
     "chat": CompletionCreateParamsStreaming,
@@ -19,9 +19,9 @@ BODIES = {
 ADAPTIVE = {"type": "adaptive", "display": "summarized"}
 
 
-@pytest.fixture(params=[Chat, Responses, Messages])
+@pytest.fixture(params=[CHAT, RESPONSES, MESSAGES])
 def dialect(request):
-    return request.param()
+    return request.param
 
 
 @pytest.fixture
@@ -69,20 +69,20 @@ def test_nothing_is_remembered_when_the_effort_was_not_at_fault(levels_sent):
     assert levels_sent("high") == ["high"]
 
 
-@pytest.mark.parametrize("dialect", [Chat(), Responses()])
+@pytest.mark.parametrize("dialect", [CHAT, RESPONSES])
 def test_off_is_the_least_that_the_model_takes(levels_sent):
     refusal = "Unsupported value: 'none' is not supported with the 'gpt-5-mini' model"
     assert levels_sent("off", refusal) == ["none", "minimal"]
 
 
-@pytest.mark.parametrize("dialect", [Responses()])
+@pytest.mark.parametrize("dialect", [RESPONSES])
 def test_the_effort_outlives_refused_summaries_but_needs_a_model_that_reasons(server, levels_sent):
     levels_sent("low", "You must be verified to generate reasoning summaries")
     assert server.body["reasoning"] == {"effort": "low"}
     assert levels_sent("low", model="gpt-4.1") == [None]
 
 
-@pytest.mark.parametrize("dialect", [Messages()])
+@pytest.mark.parametrize("dialect", [MESSAGES])
 @pytest.mark.parametrize(
     ("effort", "kinds", "levels", "thinking", "level"),
     [

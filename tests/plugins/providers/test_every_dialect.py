@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from openprogram.api import CallPart, ModelError, TextDelta, TextPart
-from openprogram_anthropic import Messages
-from openprogram_chat import Chat
-from openprogram_openai import Responses
+from openprogram_anthropic import MESSAGES
+from openprogram_chat import CHAT
+from openprogram_openai import RESPONSES
 
 HELLO = {
     "chat": {"choices": [{"delta": {"content": "Hi"}}]},
@@ -17,9 +17,9 @@ HELLO = {
 }
 
 
-@pytest.fixture(params=[Chat, Responses, Messages])
+@pytest.fixture(params=[CHAT, RESPONSES, MESSAGES])
 def dialect(request):
-    return request.param()
+    return request.param
 
 
 def test_a_longer_history_begins_with_the_same_bytes(server, conversation):
@@ -58,6 +58,23 @@ def test_a_refused_request_is_not_sent_again(server):
     with pytest.raises(ModelError, match="too long"):
         server.ask([])
     assert len(server.raw_bodies) == 1
+
+
+def test_a_reply_that_has_begun_is_not_asked_for_again(server, dialect):
+    failure = {"type": "invalid_request_error", "code": "bad", "message": "bad effort"}
+    events = [HELLO[dialect.name], {"type": "error", "error": failure}]
+    events.insert(1, {"type": "padding", "text": "x" * 2_000_000})  # so that it is read later
+    with pytest.raises(ModelError, match="bad effort"):
+        server.ask(events, msgspec.structs.replace(server.request, effort="high"))
+    assert len(server.raw_bodies) == 1
+
+
+@pytest.mark.parametrize("url", ["http://[::1", "127.0.0.1:1", "http://127.0.0.1:99999"])
+def test_a_malformed_address_is_reported(server, dialect, url):
+    server.url = url
+    for attempt in (lambda: server.ask([]), lambda: server.run(dialect.models)):
+        with pytest.raises(ModelError, match="not an http"):
+            attempt()
 
 
 def test_a_listing_that_is_none_is_reported(server, dialect):

@@ -19,7 +19,7 @@ from openprogram.api import (
     ThinkingPart,
     Usage,
 )
-from openprogram_anthropic import Messages, client
+from openprogram_anthropic import MESSAGES
 
 START = {
     "type": "message_start",
@@ -40,10 +40,8 @@ START = {
 
 
 @pytest.fixture
-def dialect(monkeypatch):
-    monkeypatch.setattr(client, "_descriptions", {})
-    monkeypatch.setattr(client, "_void_echoes", set())
-    return Messages()
+def dialect():
+    return MESSAGES
 
 
 def block(index, opening, *deltas):
@@ -206,4 +204,4 @@ def test_models_are_listed_across_pages(server):
     second = {"data": [{"id": "b"}, {"id": "c", "lifecycle": "retired"}], "has_more": False}
     server.pages["/v1/models?limit=1000"] = 200, first
     server.pages["/v1/models?limit=1000&after_id=a"] = 200, second
-    assert server.run(Messages().models) == [ModelInfo("a", "A"), ModelInfo("b")]
+    assert server.run(MESSAGES.models) == [ModelInfo("a", "A"), ModelInfo("b")]

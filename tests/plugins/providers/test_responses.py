@@ -21,7 +21,7 @@ from openprogram.api import (
     ThinkingPart,
     Usage,
 )
-from openprogram_openai import Responses, client, openprogram_providers
+from openprogram_openai import RESPONSES, openprogram_providers
 
 SUMMARY = [{"type": "summary_text", "text": text} for text in ("One", "Two")]
 THOUGHT = {"type": "reasoning", "id": "rs_1", "summary": SUMMARY, "encrypted_content": "sealed"}
@@ -49,9 +49,8 @@ USAGE = {
 
 
 @pytest.fixture
-def dialect(monkeypatch):
-    monkeypatch.setattr(client, "_refused_summaries", set())
-    return Responses()
+def dialect():
+    return RESPONSES
 
 
 def event(kind, **fields):
@@ -206,7 +205,7 @@ def test_a_stream_that_breaks_off_has_no_finish(server):
 def test_models_that_chat_are_listed_newest_first(server):
     names = ["o3", "whisper-1", "gpt-image-2", "text-embedding-3-small", "gpt-6.2-sol"]
     server.pages["/models"] = 200, {"data": [{"id": n, "created": t} for t, n in enumerate(names)]}
-    assert [model.name for model in server.run(Responses().models)] == ["gpt-6.2-sol", "o3"]
+    assert [model.name for model in server.run(RESPONSES.models)] == ["gpt-6.2-sol", "o3"]
 
 
 def test_another_base_url_speaks_chat():

@@ -1,16 +1,16 @@
 import pytest
 
 from openprogram.api import ModelError
-from openprogram_anthropic import Messages
-from openprogram_chat import Chat
-from openprogram_openai import Responses
+from openprogram_anthropic import MESSAGES
+from openprogram_chat import CHAT
+from openprogram_openai import RESPONSES
 
 TOO_LONG = "prompt is too long: 213462 tokens > 200000 maximum"
 
 
 @pytest.fixture
 def dialect():
-    return Chat()
+    return CHAT
 
 
 def failure(server, events=()):
@@ -59,10 +59,10 @@ def test_both_status_and_wording_count(server, status, message, expected):
 @pytest.mark.parametrize(
     ("dialect", "event"),
     [
-        (Chat(), {"error": TOO_LONG}),
-        (Chat(), {"error": {"code": 400, "message": TOO_LONG}}),
-        (Responses(), {"type": "response.failed", "response": {"error": {"message": TOO_LONG}}}),
-        (Messages(), {"type": "error", "error": {"message": TOO_LONG}}),
+        (CHAT, {"error": TOO_LONG}),
+        (CHAT, {"error": {"code": 400, "message": TOO_LONG}}),
+        (RESPONSES, {"type": "response.failed", "response": {"error": {"message": TOO_LONG}}}),
+        (MESSAGES, {"type": "error", "error": {"message": TOO_LONG}}),
     ],
 )
 def test_it_may_come_in_the_stream(server, event):
