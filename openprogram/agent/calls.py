@@ -21,6 +21,7 @@ from openprogram.registry.tools import Action, Result, Tool, ToolContext
 from openprogram.text.phrases import head_and_tail
 
 MAX_OUTPUT_CHARACTERS = 100_000
+MAX_AT_ONCE = 8  # a search is a process, and a child agent a stream of requests
 _EDITED = "The user edited this call's arguments before it ran.\n"
 _decode_arguments = msgspec.json.Decoder(dict[str, Any]).decode
 logger = logging.getLogger(__name__)
@@ -44,14 +45,18 @@ class Calls:
 
     async def run(self, parts: Sequence[CallPart], step: int, model: str) -> None:
         """Neighbours that only read run together. The rest run in the order given."""
+        places = asyncio.Semaphore(MAX_AT_ONCE)
+
+        async def run_one(call: ToolCall) -> None:
+            async with places:
+                await self.carry_out(call, functools.partial(self.plan, call.name))
+
         calls = [call for part in parts if not (call := self._record(part, step, model)).finished]
         for together, group in groupby(calls, key=self._may_overlap):
             for batch in [list(group)] if together else [[call] for call in group]:
                 async with asyncio.TaskGroup() as tasks:
                     for call in batch:
-                        tasks.create_task(
-                            self.carry_out(call, functools.partial(self.plan, call.name))
-                        )
+                        tasks.create_task(run_one(call))
 
     async def plan(self, name: str, arguments: Mapping[str, Any], context: ToolContext) -> Action:
         tool = self.tools[name]

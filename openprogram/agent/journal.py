@@ -16,8 +16,14 @@ class Journal(Protocol):
     @property
     def state(self) -> SessionState: ...
 
-    def history(self, parent: int = 0) -> Sequence[Item]:
-        """The items of the main conversation, or of the child agent that a call started."""
+    @property
+    def last_id(self) -> int: ...
+
+    def history(self) -> Sequence[Item]:
+        """This agent's own conversation, as far as the model may still see it."""
+
+    def items(self, after: int) -> Sequence[Item]:
+        """All that was recorded since an item, with child agents' items."""
 
     def add(self, item: AnyItem) -> AnyItem:
         """Record a new item, and return it with its id."""
@@ -53,8 +59,15 @@ class ChildJournal:
     def state(self) -> SessionState:
         return replace(self._parent.state, context_tokens=self._context_tokens)
 
-    def history(self, parent: int = 0) -> Sequence[Item]:
-        return self._parent.history(self._call)
+    @property
+    def last_id(self) -> int:
+        return self._parent.last_id
+
+    def history(self) -> Sequence[Item]:
+        return [item for item in self.items(self._call) if item.parent == self._call]
+
+    def items(self, after: int) -> Sequence[Item]:
+        return self._parent.items(after)
 
     def add(self, item: AnyItem) -> AnyItem:
         return self._parent.add(replace(item, parent=self._call))

@@ -106,7 +106,7 @@ class Turn:
             journal.set_activity(f"Waiting for {backend.title}")
             with contextlib.closing(JournalRecorder(journal, self._agent)) as recorder:
                 outcome = await backend.run(message, recorder)
-            last = journal.history()[-1]
+            (last,) = journal.items(journal.last_id - 1)
             reply = last.text if outcome == "completed" and isinstance(last, Reply) else ""
             if not (reply and (answer := await self._answer_to(reply))):
                 return Ending(

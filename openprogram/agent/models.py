@@ -74,6 +74,10 @@ class ModelAccess:
     def key_variables(self) -> set[str]:
         return {each.key_variable for each in (*self._shipped, *self.providers.values())}
 
+    def keys_held(self) -> list[str]:
+        given = (self._environment.get(name, "").strip() for name in self.key_variables())
+        return [*given, *self._keys.all().values()]
+
     async def prepare(self, model: str, user: User) -> None:
         provider, name = self._split(model)
         if not self.is_self_hosted(provider.name) and not self._key(provider):

@@ -37,9 +37,7 @@ class JournalRecorder:
         await tell("event", event=CallStarting(use), session=session)
         yield
         result = await amend("after_tool", "result", Result(""), use=use, session=session)
-        calls = [
-            i for i in self._journal.history() if isinstance(i, ToolCall) and i.id > message.id
-        ]
+        calls = [item for item in self._journal.items(message.id) if isinstance(item, ToolCall)]
         if unclaimed := sorted(set(result.changed).difference(*(call.changed for call in calls))):
             call = self.add(
                 ToolCall("", "edit", kind="edit", subject=count(len(unclaimed), "file"))

@@ -20,8 +20,7 @@ from openprogram.registry.conversation import (
 
 class Response:
     def __init__(self, journal: Journal, model: str) -> None:
-        history = journal.history()
-        self.step = history[-1].id if history else 0
+        self.step = journal.last_id
         self.calls: list[CallPart] = []
         self.written: list[Reply | Thinking] = []
         self._journal, self._model = journal, model

@@ -12,11 +12,11 @@ import msgspec
 from openprogram.client.connection import Carrier, Connection, own_environment
 from openprogram.client.launch import Launch
 from openprogram.errors import UserError
-from openprogram.front.wording import find_command
+from openprogram.front.wording import find_command, help_text
 from openprogram.listeners import Listeners
 from openprogram.protocol import events, requests
 from openprogram.protocol.events import Catalog, Event, Page, Progress, Question
-from openprogram.protocol.items import Item, Notice
+from openprogram.protocol.items import Item, Notice, TurnEnd
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.protocol.transcript import Transcript
 from openprogram.registry import invocation
@@ -40,6 +40,7 @@ class Client(Listeners):
         self.question: Question | None = None
         self.progress: Progress | None = None
         self.on_event: Callable[[Event], None] = lambda event: None
+        self.is_reading_back: Callable[[], bool] = lambda: False  # then old items must stay
         self.remote = launch.remote
         self._launch, self._attended = launch, attended
         self._has_views, self._id = has_views, os.urandom(8).hex()
@@ -149,11 +150,16 @@ class Client(Listeners):
         self.notify()
         return catalog
 
+    async def show_help(self, topic: str) -> None:
+        if self.link in ("connecting", "connected"):  # else what is known will do
+            await self.refresh_commands()
+        self.show(Notice(help_text(self.commands, topic), "markdown"))
+
     async def load_older(self) -> None:
         transcript, session = self.transcript, self.state.id
-        oldest = next(id for id in transcript.order if id > 0)
+        oldest = transcript.oldest_id()
         page = msgspec.convert(await self.request(requests.ListOlder(oldest)), Page)
-        if self.state.id == session:
+        if self.state.id == session and transcript.oldest_id() == oldest:
             transcript.prepend(page)
             self.notify()
 
@@ -273,6 +279,9 @@ class Client(Listeners):
                 self.is_watching = not is_yours and (is_held or self._launch.observe)
             case events.DraftOffered() | events.ViewOpened() | events.CopyOffered():
                 pass
+            case events.ItemChanged(TurnEnd()) if not self.is_reading_back():
+                self.transcript.apply(event)
+                self.transcript.forget_oldest()
             case _:
                 if isinstance(event, events.Shown) and event.notice.level == "warning":
                     self._warnings.add(event.notice.text)

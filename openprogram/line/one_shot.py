@@ -94,8 +94,7 @@ class _Run:
     async def _act(self, action: str, arguments: str) -> None:
         if action != "help":
             raise UserError(f"/{action} works only in a terminal.")
-        await self._client.refresh_commands()
-        self._client.show(Notice(wording.help_text(self._client.commands, arguments), "markdown"))
+        await self._client.show_help(arguments)
 
     def _on_event(self, event: Event) -> None:
         if self._as_json and (self._is_ours or isinstance(event, Attached)):

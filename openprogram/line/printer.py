@@ -37,7 +37,7 @@ class Printer:
         self._order = transcript.order
         self._next = 0  # the first item that isn't wholly printed
         self._printed = 0  # how much of that item's text is
-        self._announced: set[int] = set()
+        self._announced = 0  # the call last said to be running
         self.echoed = ""  # a message that the terminal has shown as it was typed
 
     def say(self, text: str, style: str = "", label: str = "") -> None:
@@ -46,11 +46,11 @@ class Printer:
     def catch_up(self) -> None:
         transcript = self._transcript
         if transcript.order is not self._order:
-            self._order, self._next, self._printed = transcript.order, 0, 0
+            self._order, self._next, self._printed = transcript.order, transcript.first, 0
             if transcript.has_older:
                 self.say(wording.EARLIER_ITEMS, "dim")
-        while self._next < len(self._order):
-            item = transcript.items[self._order[self._next]]
+        while self._next in transcript.numbers():
+            item = transcript.numbered(self._next)
             self._print(item)
             if not item.finished:
                 return
@@ -124,8 +124,8 @@ class Printer:
 
     def _call(self, call: ToolCall) -> None:
         what = f"{wording.call_name(call)} {one_line(visible(call.subject[:300]))}"
-        if call.status == "running" and call.kind == "execute" and call.id not in self._announced:
-            self._announced.add(call.id)
+        if call.status == "running" and call.kind == "execute" and call.id != self._announced:
+            self._announced = call.id
             self.say(f"{what} is running.", "dim", "Tool: ")
         elif call.finished:
             result = ", ".join(

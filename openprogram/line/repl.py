@@ -11,9 +11,10 @@ from openprogram.client.launch import Launch
 from openprogram.client.store import Client
 from openprogram.client.waiting import is_idle, until
 from openprogram.errors import UserError
-from openprogram.front import approvals, wording
+from openprogram.front import wording
 from openprogram.front.copying import copy_report, text_to_copy
 from openprogram.front.submitting import submission
+from openprogram.line.asking import Asker
 from openprogram.line.keyboard import Keyboard
 from openprogram.line.printer import Printer
 from openprogram.protocol.events import (
@@ -22,17 +23,13 @@ from openprogram.protocol.events import (
     Event,
     ItemChanged,
     Progress,
-    Question,
 )
 from openprogram.protocol.items import Notice, ToolCall, TurnEnd
 from openprogram.protocol.requests import Cancel, Decide
 from openprogram.term.console import is_interactive, open_console
-from openprogram.text.controls import one_line
 from openprogram.text.document import Document
-from openprogram.text.fuzzy import Finder
 
 T = TypeVar("T")
-_MOST_CHOICES = 30
 
 
 def converse(launch: Launch, *, screen_reader: bool) -> int:
@@ -55,6 +52,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._keyboard = Keyboard(edits_lines=not screen_reader)
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
+        self._asker = Asker(self._printer, self._keyboard)
         self._runner = asyncio.Runner()
         self._link = self._runner.get_loop().create_task(self._client.run())
         self._decided: dict[int, ToolCall] = {}
@@ -99,26 +97,29 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         return True
 
     def _act(self, action: str, arguments: str) -> None:
-        if action == "quit":
-            raise EOFError
-        if action == "help":
-            self._await(self._client.refresh_commands())
-            self._client.show(
-                Notice(wording.help_text(self._client.commands, arguments), "markdown")
-            )
-        elif action == "clear":
-            self._printer.clear()
-            self._client.show(Notice(wording.CLEARED))
-        elif action == "copy":
-            self._await(self._copy(arguments))
-        elif action == "welcome":
-            self._client.show(Notice(wording.WELCOME, "markdown"))
-        elif action == "reconnect":
-            self._client.drop_connection()
-        elif action == "doctor":
-            self._went_wrong |= not self._runner.run(doctor.show(self._client, self._launch.home))
-        else:
+        client = self._client
+        actions: dict[str, Callable[[], object]] = {
+            "help": lambda: self._await(client.show_help(arguments)),
+            "quit": self._leave,
+            "clear": self._clear,
+            "copy": lambda: self._await(self._copy(arguments)),
+            "welcome": lambda: client.show(Notice(wording.WELCOME, "markdown")),
+            "reconnect": client.drop_connection,
+            "doctor": self._examine,
+        }
+        if action not in actions:
             raise UserError(f"/{action} is for the screens, and this is line mode.")
+        actions[action]()
+
+    def _leave(self) -> None:
+        raise EOFError
+
+    def _clear(self) -> None:
+        self._printer.clear()
+        self._client.show(Notice(wording.CLEARED))
+
+    def _examine(self) -> None:
+        self._went_wrong |= not self._runner.run(doctor.show(self._client, self._launch.home))
 
     async def _copy(self, what: str) -> None:
         from openprogram.term import clipboard
@@ -148,7 +149,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     )
                 )
                 if question := client.question:
-                    self._runner.run(_call(client.answer, self._ask(question)))
+                    self._runner.run(_call(client.answer, self._asker.answer(question)))
                 elif call := self._approval():
                     self._decided[call.id] = call
                     self._runner.run(_call(client.post, self._decide(call)))
@@ -165,64 +166,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         return next((call for call in waiting if self._decided.get(call.id) is not call), None)
 
     def _decide(self, call: ToolCall) -> Decide:
-        self._printer.request(call)
-        self._keyboard.wait_for_quiet()
-        replies = approvals.replies_to(call)
-        offered = (
-            f"{n} {one_line(r.label)}" + f" ({r.key})" * r.key.isalpha()
-            for n, r in enumerate(replies, 1)
-        )
-        prompt = f"{', '.join(offered)}: "
-        by_name = {
-            name: reply for n, reply in enumerate(replies, 1) for name in (reply.key, str(n))
-        }
-        while True:
-            typed = self._keyboard.answer(prompt).strip().lower()
-            if not (reply := by_name.get({"yes": "y", "no": "n"}.get(typed, typed))):
-                continue
-            if reply.key == "f":
-                return approvals.in_own_words(call, self._keyboard.answer("Your words: "))
-            try:
-                if decision := reply.decision or self._runner.run(editing.edited(call)):
-                    return decision
-            except UserError as error:
-                self._printer.say(str(error), "red", "Error: ")
-
-    def _ask(self, question: Question) -> str | None:
-        if not self._keyboard.is_a_person:
-            with contextlib.suppress(EOFError):
-                return self._keyboard.message("") if question.secret else None
-            return None
-        if question.details:  # it may come unasked for
-            self._keyboard.wait_for_quiet()
-        if not question.choices:
-            return (
-                self._keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret)
-                or None
-            )
-        choices = question.choices
-        while True:
-            self._printer.say(question.title, "bold")
-            if question.details:
-                self._printer.say(question.details)
-            for number, choice in enumerate(choices[:_MOST_CHOICES], 1):
-                self._printer.say(
-                    one_line(
-                        f"{number}. {choice.label}" + f" ({choice.detail})" * bool(choice.detail)
-                    )
-                )
-            if len(choices) > _MOST_CHOICES:
-                self._printer.say(f"and {len(choices) - _MOST_CHOICES} more", "dim")
-            if not (
-                answer := self._keyboard.answer(
-                    "A number, words to search for, or nothing to close: "
-                ).strip()
-            ):
-                return None
-            if answer.isdecimal() and 0 < int(answer) <= len(choices):
-                return choices[int(answer) - 1].value
-            found = Finder([choice.label for choice in question.choices]).find(answer)
-            choices = [question.choices[position] for position in found] or question.choices
+        return self._asker.decide(call, lambda: self._runner.run(editing.edited(call)))
 
     def _on_event(self, event: Event) -> None:
         self._printer.catch_up()

@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 
 from openprogram.protocol import events
-from openprogram.protocol.items import Item, Notice, Reply, Thinking, ToolCall
+from openprogram.protocol.items import Item, Notice, Reply, Thinking, ToolCall, TurnEnd
 from openprogram.protocol.state import Queued, SessionState
+
+KEPT_ITEMS = 400
 
 
 class Transcript:
@@ -18,7 +20,7 @@ class Transcript:
         self.has_older = False
         self.calls: dict[int, ToolCall] = {}
         self.calls_revision = 0
-        self.prepended = 0  # how many of `order` came from older pages
+        self.first = 0  # the number of `order[0]`: an item keeps its own as older ones come and go
         self.revision = 0  # rises whenever an item changes
         self._unfinished: set[int] = set()
         self._last_local_id = 0
@@ -47,9 +49,32 @@ class Transcript:
         self.order[:0] = older
         self.items |= older
         self.calls |= {id: item for id, item in older.items() if isinstance(item, ToolCall)}
-        self.prepended += len(older)
+        self.first -= len(older)
         self.revision += 1
         self.has_older = page.has_older
+
+    def forget_oldest(self) -> None:
+        """Let whole turns go, once half as much again as is kept has gathered."""
+        spare = self.order[:-KEPT_ITEMS]
+        ends = [n for n, id in enumerate(spare, 1) if isinstance(self.items[id], TurnEnd)]
+        if len(spare) < KEPT_ITEMS // 2 or not ends:
+            return
+        for id in spare[: ends[-1]]:
+            del self.items[id]
+            self.calls.pop(id, None)
+        del self.order[: ends[-1]]
+        self.first += ends[-1]
+        self.revision += 1
+        self.has_older = True
+
+    def numbers(self) -> range:
+        return range(self.first, self.first + len(self.order))
+
+    def numbered(self, number: int) -> Item:
+        return self.items[self.order[number - self.first]]
+
+    def oldest_id(self) -> int:
+        return next(id for id in self.order if id > 0)
 
     def unfinished(self) -> list[Item]:
         return [self.items[id] for id in sorted(self._unfinished)]
@@ -65,7 +90,7 @@ class Transcript:
         if not overlaps or missed_an_end:
             self.items, self.order, self._unfinished = {}, [], set()
             self.calls = {}
-            self.has_older, self.prepended = event.page.has_older, 0
+            self.has_older, self.first = event.page.has_older, 0
             self.revision += 1
         self.state, self.queue = event.state, event.queue
         for item in items:

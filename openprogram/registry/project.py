@@ -82,8 +82,8 @@ class Session(Protocol):
     def memory(self) -> dict[str, Any]:
         """Lasts while the session is loaded."""
 
-    def items(self) -> Sequence[Item]:
-        """The whole transcript, with child agents' items."""
+    def items(self, after: int = 0) -> Sequence[Item]:
+        """The transcript past an id, with child agents' items. It is read from disk each time."""
 
     def note(self, text: str, changed: Sequence[str] = ()) -> None:
         """Add a line to the transcript, for good. The model doesn't see it.

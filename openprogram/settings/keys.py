@@ -16,15 +16,15 @@ class KeyStore:
         self.path = home / "keys.json"
 
     def get(self, url: str) -> str:
-        return self._read().get(url, "")
+        return self.all().get(url, "")
 
     def set(self, url: str, key: str) -> None:
-        self._write({**self._read(), url: key})
+        self._write({**self.all(), url: key})
 
     def remove(self, url: str) -> None:
-        self._write({other: key for other, key in self._read().items() if other != url})
+        self._write({other: key for other, key in self.all().items() if other != url})
 
-    def _read(self) -> dict[str, str]:
+    def all(self) -> dict[str, str]:
         try:
             return msgspec.json.decode(self.path.read_text("utf-8-sig"), type=dict[str, str])
         except FileNotFoundError:

@@ -93,6 +93,7 @@ _PATTERNS: list[tuple[str, Callable[[str], bool]]] = [
     (r"(?<![\w+/-])([\w+/-]{40,}={0,2})", _is_random_base64),
 ]
 _COMPILED = [(re.compile(pattern, re.ASCII), agrees) for pattern, agrees in _PATTERNS]
+_PREFIXED = 2  # how many lead the list
 
 
 def has_credential(text: str) -> bool:
@@ -109,8 +110,15 @@ def redact(text: str) -> str:
     return "".join(pieces) + text[at:]
 
 
-def _secrets(text: str) -> Iterator[tuple[int, int]]:
-    for pattern, agrees in _COMPILED:
+def api_keys_in(text: str) -> list[str]:
+    """Only those that their issuer's prefix gives away."""
+    return [text[start:end] for start, end in _secrets(text, _COMPILED[:_PREFIXED])]
+
+
+def _secrets(
+    text: str, patterns: list[tuple[re.Pattern[str], Callable[[str], bool]]] = _COMPILED
+) -> Iterator[tuple[int, int]]:
+    for pattern, agrees in patterns:
         for found in pattern.finditer(text):
             if agrees(found[1][:_ENOUGH_TO_JUDGE]):
                 yield found.span(1)

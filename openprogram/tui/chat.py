@@ -59,6 +59,7 @@ class Chat:
         self.entries = Entries(client, self.extensions)
         self.viewport = self.scrolled = Viewport(self.entries, follow=True)
         self.search: Signal[Search | None] = Signal(None)
+        client.is_reading_back = lambda: bool(self.viewport.top or self.search.value)
         self.view = Signal("")  # "" is the conversation
 
         self.flash = Signal[Flash | None](None)

@@ -30,8 +30,8 @@ class BoundSession:
     def is_attended(self) -> bool:
         return self.project.attended
 
-    def items(self) -> Sequence[Item]:
-        return self._session.items()
+    def items(self, after: int = 0) -> Sequence[Item]:
+        return self._session.items(after)
 
     def warn(self, text: str) -> None:
         self._session.broadcast(Shown(Notice(text, "warning")))

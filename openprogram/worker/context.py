@@ -176,7 +176,7 @@ class TurnControl:
         self._controlled().compact(self._scope, focus)
 
     def waiting(self) -> list[ToolCall]:
-        calls = (item for item in self._seat.session.items() if isinstance(item, ToolCall))
+        calls = (item for item in self._seat.session.open_turn() if isinstance(item, ToolCall))
         return [call for call in calls if call.status == "waiting"]
 
     def decide(self, decision: Decide) -> None:

@@ -19,6 +19,7 @@ from openprogram.protocol.state import EFFORTS
 from openprogram.registry import invocation
 from openprogram.registry.commands import Command, Prompt
 from openprogram.registry.happenings import PromptSent
+from openprogram.text.credentials import api_keys_in
 from openprogram.text.phrases import short_number
 from openprogram.worker import stored, trusting
 from openprogram.worker.attachments import attach
@@ -93,6 +94,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         and message.options == TurnOptions()
         and not message.snippets
     )
+    seat.hub.log.mask.learn([*scope.models.keys_held(), *api_keys_in(request.text)])
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
         seat.turns.submit(message, scope, request.key, joins_the_turn)
     return True

@@ -1,7 +1,6 @@
 """Closing a turn in the log, however it stopped, so that the history stays valid."""
 
 import logging
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 def end_turn(session: Session, ending: Ending, ended: float, **fields: Any) -> None:
     """After any end but a good one, the queue waits for the user."""
-    items = last_turn(session.items())
+    items = session.open_turn()
     changed = [_cut_short(session.live.as_sent(item)) for item in items if not item.finished]
     unsent: list[UserMessage] = []
     if ending.outcome == "failed" and not any(map(_is_answer, items)):
@@ -60,7 +59,7 @@ def end_turn(session: Session, ending: Ending, ended: float, **fields: Any) -> N
 
 def end_unrecorded(session: Session, cause: str) -> None:
     """The log can't be written. Tell the clients; the turn is closed there when it can be."""
-    for item in last_turn(session.items()):
+    for item in session.open_turn():
         if not item.finished:
             session.broadcast(ItemChanged(_cut_short(session.live.as_sent(item))))
     session.state = replace(session.state, status="failed", activity="", queue_paused=True)
@@ -70,7 +69,7 @@ def end_unrecorded(session: Session, cause: str) -> None:
 
 def recover(session: Session) -> None:
     """Close the turn that a dead worker left open."""
-    for item in last_turn(session.items()):
+    for item in session.open_turn():
         if isinstance(item, Reply | Thinking) and not item.finished:
             session.change(item, text=session.partial_text(item.id))
     end_turn(session, Ending("interrupted", WORKER_STOPPED), ended=session.state.updated)
@@ -84,11 +83,6 @@ def explain(error: BaseException) -> str:
         return str(error)
     logger.error("unexpected error", exc_info=error)
     return f"Something broke: {error!r}. The details are in logs/worker.log in the state folder."
-
-
-def last_turn(items: Sequence[Item]) -> Sequence[Item]:
-    ends = (n + 1 for n in reversed(range(len(items))) if isinstance(items[n], TurnEnd))
-    return items[next(ends, 0) :]
 
 
 def _is_answer(item: Item) -> bool:

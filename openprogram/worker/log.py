@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -10,9 +11,9 @@ from msgspec.structs import replace
 
 from openprogram.errors import UserError
 from openprogram.protocol.events import Durable, ItemChanged, Page, QueueChanged, StateChanged
-from openprogram.protocol.items import Item, Notice, ToolKind
+from openprogram.protocol.items import Item, Notice, Thinking, ToolKind, TurnEnd
 from openprogram.protocol.state import Queued, SessionState
-from openprogram.worker import search
+from openprogram.worker import key_mask, search
 
 PAGE_ITEMS = 200
 PAGE_BYTES = 4 << 20
@@ -35,16 +36,19 @@ MIGRATIONS = (
     CREATE TABLE submissions (key TEXT PRIMARY KEY, session TEXT NOT NULL) WITHOUT ROWID;
     """,
 )
-_ITEMS = "SELECT id, body FROM items JOIN events USING (session, seq) WHERE session = ?"
+_ITEMS = (
+    "SELECT id, CAST(body AS BLOB) FROM items JOIN events USING (session, seq) WHERE session = ?"
+)
 
-_encode = msgspec.json.encode
 _decode_item = msgspec.json.Decoder(ItemChanged).decode
 _decode_state = msgspec.json.Decoder(SessionState).decode
+_decode_queue = msgspec.json.Decoder(list[Queued]).decode
 
 
 class EventLog:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.mask = key_mask.KeyMask()
         path.touch(0o600)  # SQLite gives its side files the same mode
         with self._explained("opened"):
             self._db = sqlite3.connect(path)
@@ -59,19 +63,19 @@ class EventLog:
         with self._explained("written"), self._db:
             run, session = self._db.execute, state.id
             if not (number := self._number(session)):
-                row = (session, _encode(state))
+                row = (session, self._encode(state))
                 number = run("INSERT INTO sessions (id, state) VALUES (?, ?)", row).lastrowid or 0
             if key:
                 run("INSERT INTO submissions VALUES (?, ?)", (key, session))
             for event in events:
                 # Each change of the queue would repeat all of it, so only `sessions` holds it.
-                body = _encode(
+                body = self._encode(
                     replace(event, queue=[]) if isinstance(event, QueueChanged) else event
                 )
                 run("INSERT INTO events VALUES (?, ?, ?)", (session, event.seq, body))
                 self._index(session, event)
                 if isinstance(event, ItemChanged):
-                    search.index(self._db, number, event.item)
+                    search.index(self._db, number, event.item, self._hidden)
 
     def mark_command(self, key: str) -> None:
         with self._explained("written"), self._db:
@@ -101,7 +105,8 @@ class EventLog:
 
     def save_partial_text(self, session: str, item: int, text: str) -> None:
         with self._explained("written"), self._db:
-            self._db.execute("INSERT INTO partial_text VALUES (?, ?, ?)", (session, item, text))
+            row = (session, item, self._hidden(text))
+            self._db.execute("INSERT INTO partial_text VALUES (?, ?, ?)", row)
 
     def partial_text(self, session: str, item: int) -> str:
         query = "SELECT text FROM partial_text WHERE session = ? AND item = ? ORDER BY rowid"
@@ -118,8 +123,9 @@ class EventLog:
         return sorted(states, key=lambda state: -state.updated)
 
     def session(self, id: str) -> tuple[SessionState, list[Queued]] | None:
-        row = self._db.execute("SELECT state, queue FROM sessions WHERE id = ?", (id,)).fetchone()
-        return row and (_decode_state(row[0]), msgspec.json.decode(row[1], type=list[Queued]))
+        query = "SELECT state, CAST(queue AS BLOB) FROM sessions WHERE id = ?"
+        row = self._db.execute(query, (id,)).fetchone()
+        return row and (_decode_state(row[0]), _decode_queue(self.mask.restore(row[1])))
 
     def last_numbers(self, session: str) -> tuple[int, int]:
         """The highest sequence number and item id."""
@@ -130,9 +136,15 @@ class EventLog:
         ).fetchone()
         return seq or 0, item or 0
 
-    def items(self, session: str) -> list[Item]:
-        rows = self._db.execute(f"{_ITEMS} ORDER BY id", (session,))
-        return [_item(id, body) for id, body in rows]
+    def items(self, session: str, after: int = 0) -> Iterator[Item]:
+        rows = self._db.execute(f"{_ITEMS} AND id > ? ORDER BY id", (session, after))
+        return (self._item(*row) for row in rows)
+
+    def open_turn(self, session: str) -> list[Item]:
+        """The items since a turn last ended."""
+        rows = self._db.execute(f"{_ITEMS} ORDER BY id DESC", (session,))
+        newest_first = (self._item(*row) for row in rows)
+        return list(takewhile(lambda item: not isinstance(item, TurnEnd), newest_first))[::-1]
 
     def page(self, session: str, before: int = 1 << 62) -> Page:
         items: list[Item] = []
@@ -142,7 +154,7 @@ class EventLog:
         ):
             if len(items) == PAGE_ITEMS or size > PAGE_BYTES:
                 return Page(items[::-1], has_older=True)
-            items.append(_item(id, body))
+            items.append(self._item(id, body))
             size += len(body)
         return Page(items[::-1], has_older=False)
 
@@ -150,7 +162,23 @@ class EventLog:
         """The latest page of one kind of call."""
         query = f"{_ITEMS} AND json_extract(CAST(body AS TEXT), '$.item.kind') = ? ORDER BY id DESC"
         rows = self._db.execute(query, (session, kind)).fetchmany(PAGE_ITEMS)
-        return [_item(id, body) for id, body in reversed(rows)]
+        return [self._item(*row) for row in reversed(rows)]
+
+    def _encode(self, value: object) -> bytes:
+        return self.mask.hide(msgspec.json.encode(value))
+
+    def _hidden(self, text: str) -> str:
+        return self.mask.hide(text.encode()).decode()
+
+    def _item(self, id: int, body: bytes) -> Item:
+        """One damaged record costs only itself."""
+        try:
+            item = _decode_item(body := self.mask.restore(body)).item
+        except (msgspec.DecodeError, TypeError, ValueError):
+            return Notice("This item is damaged, and is left out.", "warning", id=id)
+        # Providers refuse thinking whose text no longer fits its signature.
+        is_altered = isinstance(item, Thinking) and item.echo and key_mask.LABEL in body
+        return replace(item, discarded=True) if is_altered else item
 
     def _number(self, session: str) -> int:
         row = self._db.execute("SELECT number FROM sessions WHERE id = ?", (session,)).fetchone()
@@ -163,10 +191,10 @@ class EventLog:
                 run("REPLACE INTO items VALUES (?, ?, ?)", (session, item.id, event.seq))
                 run("DELETE FROM partial_text WHERE session = ? AND item = ?", (session, item.id))
             case StateChanged(state):
-                stored = _encode(replace(state, activity=""))
+                stored = self._encode(replace(state, activity=""))
                 run("UPDATE sessions SET state = ? WHERE id = ?", (stored, session))
             case QueueChanged(queue):
-                run("UPDATE sessions SET queue = ? WHERE id = ?", (_encode(queue), session))
+                run("UPDATE sessions SET queue = ? WHERE id = ?", (self._encode(queue), session))
 
     def _migrate(self) -> None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -181,11 +209,3 @@ class EventLog:
             yield
         except sqlite3.Error as error:
             raise UserError(f"{self._path} can't be {verb}: {error}.") from error
-
-
-def _item(id: int, body: bytes) -> Item:
-    """One damaged record costs only itself."""
-    try:
-        return _decode_item(body).item
-    except (msgspec.DecodeError, TypeError, ValueError):
-        return Notice("This item is damaged, and is left out.", "warning", id=id)

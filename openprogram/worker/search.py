@@ -7,6 +7,7 @@ and its item's id, so that grouping by session reads no text.
 
 import re
 import sqlite3
+from collections.abc import Callable
 
 from openprogram.protocol.items import Item, Reply, ToolCall, UserMessage
 from openprogram.text.credentials import redact
@@ -23,15 +24,12 @@ _EXCERPT_BEFORE, _EXCERPT = 30, 140
 _JUDGED_AROUND = 250  # a credential that the excerpt cuts is known only whole
 
 
-def index(db: sqlite3.Connection, session_number: int, item: Item) -> None:
-    text = (
-        item.text
-        if isinstance(item, UserMessage | Reply)
-        else item.subject
-        if isinstance(item, ToolCall)
-        else ""
-    )
-    if text and item.finished:
+def index(
+    db: sqlite3.Connection, session_number: int, item: Item, hide_keys: Callable[[str], str]
+) -> None:
+    if not item.finished or not isinstance(item, UserMessage | Reply | ToolCall):
+        return
+    if text := hide_keys(item.subject if isinstance(item, ToolCall) else item.text):
         row = session_number << _ITEM_BITS | item.id
         db.execute(
             "REPLACE INTO search (rowid, text) VALUES (?, ?)",

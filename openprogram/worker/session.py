@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import itertools
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
@@ -22,6 +23,7 @@ from openprogram.protocol.events import (
 from openprogram.protocol.items import Item, ToolCall
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import Queued, SessionState
+from openprogram.worker.held_history import HeldHistory
 from openprogram.worker.live_text import LiveText
 from openprogram.worker.log import EventLog
 
@@ -45,9 +47,10 @@ class Session:
         self.work: set[asyncio.Task[Any]] = set()
         self.live = LiveText(self.broadcast, functools.partial(log.save_partial_text, state.id))
         self.partial_text = functools.partial(log.partial_text, state.id)
+        self.open_turn = functools.partial(log.open_turn, state.id)
         self._log, self._on_idle = log, on_idle
-        self._seq, self._last_item = log.last_numbers(state.id)
-        self._items: dict[int, Item] | None = None  # read when a turn first needs them
+        self._seq, self.last_id = log.last_numbers(state.id)
+        self._history: HeldHistory | None = None  # read when a turn first needs it
         self._approvals: dict[int, tuple[asyncio.Future[Decide | None], Callable[[], object]]] = {}
 
     @property
@@ -67,10 +70,8 @@ class Session:
 
     def attach(self, listener: Listener) -> None:
         page = self._log.page(self.state.id)
-        unfinished = (
-            (item.id for item in self.items() if not item.finished) if self.state.busy else ()
-        )
-        oldest = next(iter(unfinished), None)
+        going_on = self.open_turn() if self.state.busy else []
+        oldest = next((item.id for item in going_on if not item.finished), None)
         while oldest and page.has_older and page.items[0].id > oldest:  # such as a waiting call
             older = self._log.page(self.state.id, page.items[0].id)
             page = Page(older.items + page.items, older.has_older)
@@ -90,7 +91,7 @@ class Session:
         **fields: Any,
     ) -> list[Item]:
         """Store items, a new queue and changes of state in one step. New items get their ids."""
-        new_ids = iter(range(self._last_item + 1, 1 << 62))
+        new_ids = itertools.count(self.last_id + 1)
         items = [
             item if item.id else replace(item, id=next(new_ids), at=time.time()) for item in items
         ]
@@ -102,25 +103,24 @@ class Session:
             changes = [replace(each, seq=seq) for seq, each in enumerate(changes, self._seq + 1)]
             self._log.commit(state, changes, key)
             self._seq += len(changes)
-        self.state, self._last_item = state, max([self._last_item, *(item.id for item in items)])
+        self.state, self.last_id = state, max([self.last_id, *(item.id for item in items)])
         self.queue = self.queue if queue is None else queue
         for item in items:
             self.live.forget(item.id)
-            if self._items is not None:
-                self._items[item.id] = item
+            if self._history:
+                self._history.put(item)
         for change in changes:
             self.broadcast(change)
         if "mode" in fields or "allowed" in fields:
             self._settle_approvals()
         return items
 
-    def history(self, parent: int = 0) -> list[Item]:
-        return [item for item in self.items() if item.parent == parent]
+    def history(self) -> list[Item]:
+        self._history = self._history or HeldHistory(self._log.items(self.state.id))
+        return self._history.items()
 
-    def items(self) -> list[Item]:
-        if self._items is None:
-            self._items = {item.id: item for item in self._log.items(self.state.id)}
-        return list(self._items.values())
+    def items(self, after: int = 0) -> list[Item]:
+        return list(self._log.items(self.state.id, after))
 
     def add(self, item: AnyItem) -> AnyItem:
         return cast(AnyItem, self.commit([item])[0])

@@ -25,7 +25,7 @@ from openprogram.registry.happenings import (
 from openprogram.text.controls import one_line
 from openprogram.text.credentials import redact
 from openprogram.worker.bound_session import BoundSession
-from openprogram.worker.ending import end_turn, end_unrecorded, explain, last_turn
+from openprogram.worker.ending import end_turn, end_unrecorded, explain
 from openprogram.worker.lease import Lease
 from openprogram.worker.scope import Scope
 from openprogram.worker.session import Session
@@ -112,7 +112,7 @@ class Turns:
             raise UserError("A turn is running. It compacts by itself when it must.")
         if self.session.state.agent:
             raise UserError(f"{self.session.state.agent} keeps its own context, and compacts it.")
-        if not self.session.items():
+        if not self.session.last_id:
             raise UserError("There is nothing to compact yet.")
         self.session.update(status="running", turn_started=time.time(), turn_tokens=0)
         self._launch(work, scope, TurnOptions())
@@ -175,7 +175,7 @@ class Turns:
     def _finish(self, task: asyncio.Task[Ending], scope: Scope) -> None:
         session, self.task = self.session, None
         ending = Ending("interrupted", self._stop_reason) if task.cancelled() else task.result()
-        replies = [item.text for item in last_turn(session.history()) if isinstance(item, Reply)]
+        replies = [i.text for i in session.open_turn() if isinstance(i, Reply) and not i.parent]
         try:
             end_turn(session, ending, time.time(), branch=scope.workspace.branch())
             ended = TurnEnded(ending.outcome, replies[-1] if replies else "")

@@ -216,7 +216,7 @@ def test_the_title_and_a_notification_say_when_the_user_is_needed(world, model):
 
 
 def test_scrolling_and_find_reach_the_whole_history(world, model):
-    model.reply("The needle is here.", *(call("glob", pattern=f"p{n}") for n in range(450)))
+    model.reply("The needle is here.", *(call("read", path=f"p{n}") for n in range(450)))
     world.run("-p", "first prompt")
     app = world.tui("-c")
     app.see("p449")
@@ -312,3 +312,22 @@ def test_after_an_unasked_stop_it_takes_the_terminal_back(world, screen):
     app.process.send_signal(signal.SIGCONT)
     app.wait(lambda: app.emulator.mode(2004) and app.emulator.cursor[0] == 6)
     app.see_draft("kept")
+
+
+def test_old_turns_leave_memory_but_not_the_screen_or_the_model(world, model, screen):
+    model.reply("The oldest reply.", *(call("read", path=f"a{n}") for n in range(210)))
+    model.reply("One.")
+    model.reply(*(call("read", path=f"b{n}") for n in range(410)))
+    model.reply("Two.")
+    app = world.tui(*screen, "first prompt")
+    app.see("One.")
+    app.enter("second prompt")
+    app.see("Two.")
+    app.enter("third prompt")
+    app.see("Nothing is scripted.")
+    assert model.said("user") == ["first prompt", "second prompt", "third prompt"]
+    if not screen:
+        app.press("ctrl+home")
+        app.see("first prompt", "The oldest reply.")
+    app.enter("/copy all")
+    app.see("13 lines")

@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from support.model import Gate, call
+from support.model import KEY, Gate, call
 from support.waiting import until
 from support.wire import ask, socket_to
 from support.world import COMMAND
@@ -123,3 +124,22 @@ def test_a_plugin_that_exits_does_not_end_the_worker(world):
     worker = world.worker_pid()
     assert "tried to exit" in world.run("-p", "/bye").stderr
     assert world.run("-p", "hi").returncode == 0 and world.worker_pid() == worker
+
+
+def test_api_keys_reach_the_model_but_not_the_disk(world, model):
+    typed = "sk-ant-api03-Zq8xW2mK9vLp4RtY7nB3cD6f"
+    world.write("notes.txt", f"ours is {KEY}")
+    model.reply(call("read", path="notes.txt"))
+    model.reply(f"You gave me {typed}.")
+    app = world.tui()
+    app.enter(f"try {typed} now")
+    app.see("You gave me")
+    assert typed in model.said("user")[0] and KEY in model.said("tool")[0]
+    app.wait(lambda: world.sessions()[0]["state"] == "completed")
+    world.end_worker()
+    stored = b"".join(file.read_bytes() for file in world.state.rglob("*") if file.is_file())
+    assert b"You gave me" in stored and typed.encode() not in stored and KEY.encode() not in stored
+    app.enter("again")
+    app.see("Nothing is scripted")
+    assert re.fullmatch(r"try \[hidden \w+\.*\] now", model.said("user")[0])
+    assert KEY in model.said("tool")[0]

@@ -11,12 +11,6 @@ from openprogram.tui.actions.copying import copy_text
 from openprogram.tui.chat import Chat
 
 
-async def show_help(chat: Chat, topic: str) -> None:
-    if chat.client.link in ("connecting", "connected"):
-        await chat.client.refresh_commands()
-    chat.client.show(Notice(wording.help_text(chat.client.commands, topic), "markdown"))
-
-
 def clear(chat: Chat, _: str) -> None:
     chat.entries.clear()
     chat.terminal.clear()
@@ -39,7 +33,7 @@ async def examine(chat: Chat, _: str) -> None:
 
 
 COMMANDS: dict[str, Callable[[Chat, str], object]] = {
-    "help": show_help,
+    "help": lambda chat, topic: chat.client.show_help(topic),
     "keys": lambda chat, _: opening.key_sheet(chat),
     "quit": lambda chat, _: lifecycle.leave(chat),
     "clear": clear,

@@ -66,7 +66,7 @@ class View:
 
 
 class Entries(Listeners):
-    """Entry numbers hold while older pages are added. The one before the first is the banner."""
+    """Entry numbers hold while older pages come and go. The one before the first is the banner."""
 
     def __init__(self, client: Client, extensions: Extensions) -> None:
         super().__init__()
@@ -78,7 +78,6 @@ class Entries(Listeners):
         self._transcript = client.transcript
         self._order = self._transcript.order
         self._seen = self._transcript.revision
-        self._prepended = 0
         self._cleared_at: int | None = None
         self._views: dict[int, View] = {}
         client.subscribe(self._follow)
@@ -88,13 +87,12 @@ class Entries(Listeners):
         return self._transcript.has_older and self._cleared_at is None
 
     def entries(self) -> range:
-        first = -self._prepended if self._cleared_at is None else self._cleared_at
-        return range(first - 1, len(self._order) - self._prepended)
+        numbers = self._transcript.numbers()
+        first = numbers.start if self._cleared_at is None else self._cleared_at
+        return range(first - 1, numbers.stop)
 
     def item(self, entry: int) -> Item | None:
-        if entry not in self.entries()[1:]:
-            return None
-        return self._transcript.items[self._order[entry + self._prepended]]
+        return self._transcript.numbered(entry) if entry in self.entries()[1:] else None
 
     def blocks(self, entry: int) -> Sequence[Block]:
         if entry == self.entries().start:
@@ -148,7 +146,9 @@ class Entries(Listeners):
         if transcript.order is not self._order:
             self._order, self._cleared_at, self._views = transcript.order, None, {}
             self.epoch += 1
-        self._seen, self._prepended = transcript.revision, transcript.prepended
+        if self._cleared_at is not None and self._cleared_at < transcript.first:
+            self._cleared_at = None
+        self._seen = transcript.revision
         self._changed()
 
     def _changed(self) -> None:

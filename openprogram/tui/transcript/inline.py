@@ -24,6 +24,7 @@ class _Cursor:
             if entries.has_older:
                 printed += [BLANK, wrapped(((EARLIER_ITEMS, "muted"),), INDENT)]
         live: list[Block] = []
+        self._entry = max(self._entry, entries.entries().start + 1)
         for entry in range(self._entry, entries.entries().stop):
             view = entries.view(entry)
             if entry > self._entry:

@@ -22,7 +22,7 @@ def use_calls(client: Client, kind: ToolKind) -> list[ToolCall]:
                 (session, msgspec.convert(await client.request(ListCalls(kind)), list[ToolCall]))
             )
 
-    use_effect(lambda: fetch() if transcript.has_older else None, [session])
+    use_effect(lambda: fetch() if transcript.has_older else None, [session, transcript.first])
     calls = {call.id: call for call in fetched if fetched_for == session}
     calls |= {id: call for id, call in transcript.calls.items() if call.kind == kind}
     return [calls[id] for id in sorted(calls)]

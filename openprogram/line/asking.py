@@ -1,0 +1,82 @@
+"""Putting an approval or a question to the user, a line at a time."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from openprogram.errors import UserError
+from openprogram.front import approvals
+from openprogram.line.keyboard import Keyboard
+from openprogram.line.printer import Printer
+from openprogram.protocol.events import Choice, Question
+from openprogram.protocol.items import ToolCall
+from openprogram.protocol.requests import Decide
+from openprogram.text.controls import one_line
+from openprogram.text.fuzzy import Finder
+
+_MOST_CHOICES = 30
+_SPELLED_OUT = {"yes": "y", "no": "n"}
+
+
+class Asker:
+    def __init__(self, printer: Printer, keyboard: Keyboard) -> None:
+        self._printer, self._keyboard = printer, keyboard
+
+    def decide(self, call: ToolCall, edit: Callable[[], Decide | None]) -> Decide:
+        self._printer.request(call)
+        self._keyboard.wait_for_quiet()
+        while True:
+            reply = self._reply(approvals.replies_to(call))
+            if reply.key == "f":
+                return approvals.in_own_words(call, self._keyboard.answer("Your words: "))
+            try:
+                if decision := reply.decision or edit():
+                    return decision
+            except UserError as error:
+                self._printer.say(str(error), "red", "Error: ")
+
+    def answer(self, question: Question) -> str | None:
+        keyboard = self._keyboard
+        if not keyboard.is_a_person:  # a pipe may give a key, and nothing else
+            with contextlib.suppress(EOFError):
+                return keyboard.message("") if question.secret else None
+            return None
+        if question.details:  # it may come unasked for
+            keyboard.wait_for_quiet()
+        if question.choices:
+            return self._pick(question)
+        return keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret) or None
+
+    def _reply(self, replies: Sequence[approvals.Reply]) -> approvals.Reply:
+        numbered = list(enumerate(replies, 1))
+        by_name = {name: reply for n, reply in numbered for name in (reply.key, str(n))}
+        prompt = ", ".join(
+            f"{n} {one_line(reply.label)}" + f" ({reply.key})" * reply.key.isalpha()
+            for n, reply in numbered
+        )
+        while True:
+            typed = self._keyboard.answer(f"{prompt}: ").strip().lower()
+            if reply := by_name.get(_SPELLED_OUT.get(typed, typed)):
+                return reply
+
+    def _pick(self, question: Question) -> str | None:
+        choices = question.choices
+        while True:
+            self._list(question, choices)
+            typed = self._keyboard.answer("A number, words to search for, or nothing to close: ")
+            if not (typed := typed.strip()):
+                return None
+            if typed.isdecimal() and 0 < int(typed) <= len(choices):
+                return choices[int(typed) - 1].value
+            found = Finder([choice.label for choice in question.choices]).find(typed)
+            choices = [question.choices[position] for position in found] or question.choices
+
+    def _list(self, question: Question, choices: Sequence[Choice]) -> None:
+        say = self._printer.say
+        say(question.title, "bold")
+        if question.details:
+            say(question.details)
+        for number, choice in enumerate(choices[:_MOST_CHOICES], 1):
+            detail = choice.detail and f" ({choice.detail})"
+            say(one_line(f"{number}. {choice.label}{detail}"))
+        if len(choices) > _MOST_CHOICES:
+            say(f"and {len(choices) - _MOST_CHOICES} more", "dim")
