@@ -1,8 +1,6 @@
 """/sandbox and /jobs."""
 
-import re
-
-from openprogram.api import CommandContext, UserError, markdown_table, plain
+from openprogram.api import CommandContext, UserError, fenced, markdown_table, plain
 from openprogram_bash.jobs import Jobs
 from openprogram_bash.planning import UNSANDBOXED_MODES
 from openprogram_bash.sandbox.probe import probe
@@ -34,7 +32,7 @@ async def jobs(context: CommandContext) -> None:
         case [] if not known.all:
             user.tell("No background jobs.")
         case []:
-            user.show(_fenced("\n".join(job.headline() for job in known.all)))
+            user.show(fenced(plain("\n".join(job.headline() for job in known.all))))
         case ["stop", id]:
             context.require_control()
             job = known.find(id)
@@ -42,12 +40,6 @@ async def jobs(context: CommandContext) -> None:
             user.tell(f"Job {job.id}: {job.outcome}.")
         case [id] if id != "stop":
             job = known.find(id)
-            user.show(_fenced(f"{job.headline()}\n\n{job.output.text() or 'No output.'}"))
+            user.show(fenced(plain(f"{job.headline()}\n\n{job.output.text() or 'No output.'}")))
         case _:
             raise UserError("Use /jobs, /jobs ID or /jobs stop ID.")
-
-
-def _fenced(text: str) -> str:
-    text = plain(text).rstrip()
-    fence = "```" + max(re.findall("`+", text), key=len, default="")
-    return f"{fence}\n{text}\n{fence}"

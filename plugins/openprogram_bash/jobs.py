@@ -3,7 +3,7 @@
 import asyncio
 from typing import Literal
 
-from openprogram.api import Result, Session, UserError
+from openprogram.api import Project, Result, Session, UserError
 from openprogram_bash.output import Output
 from openprogram_bash.running import execute
 from openprogram_bash.sandbox.confining import Sandbox
@@ -70,14 +70,17 @@ class Jobs:
         known = ", ".join(str(job.id) for job in self.all) or "none"
         raise UserError(f"There is no job {id}. Jobs: {known}.")
 
-    async def start(self, command: str, timeout: float | None, sandbox: Sandbox | None) -> Result:
+    async def start(
+        self, command: str, timeout: float | None, sandbox: Sandbox | None, project: Project
+    ) -> Result:
+        """`project` is the calling turn's, with the environment of the window that began it."""
         ended = [job for job in self.all if job.status != "running"]
         if len(self.all) - len(ended) >= MAX_RUNNING:
             raise UserError(f"{MAX_RUNNING} jobs are running, which is the most. Stop one first.")
         job = Job(self.all[-1].id + 1 if self.all else 1, command, sandbox)
         self.all = [*(each for each in self.all if each not in ended[:-MAX_ENDED]), job]
         self._publish()
-        self._session.keep_running(self._run(job, command, timeout))
+        self._session.keep_running(self._run(job, command, timeout, project))
         timer = asyncio.get_running_loop().call_later(FIRST_OUTPUT_SECONDS, job.stirred.set)
         await job.stirred.wait()
         timer.cancel()
@@ -88,8 +91,7 @@ class Jobs:
             if job.status == "running":
                 await self._report_protected_names(job)
 
-    async def _run(self, job: Job, command: str, timeout: float | None) -> None:
-        project = self._session.project
+    async def _run(self, job: Job, command: str, timeout: float | None, project: Project) -> None:
         try:
             ending = await execute(
                 command, timeout, job.sandbox, project, job.receive, job.stopping

@@ -26,7 +26,9 @@ async def plan(arguments: BashArguments, context: ToolContext) -> Action:
 
         sandbox = await confine(access, session) if access in ("read", "write") else None
         if arguments.background:
-            return await Jobs.of(session).start(command, arguments.timeout, sandbox)
+            return await Jobs.of(session).start(
+                command, arguments.timeout, sandbox, session.project
+            )
         return await run_command(command, arguments.timeout or DEFAULT_SECONDS, sandbox, context)
 
     if arguments.background:

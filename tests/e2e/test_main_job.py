@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import needs
 from support.model import call
 
 BROKEN = "def double(n):\n    return n + 2\n"
@@ -20,7 +21,7 @@ def test_fix_a_test_then_quit_and_resume(world, model, flags):
     world.commit_all()
     model.reply("Looking.", call("read", path="maths.py"), call("grep", pattern="double"))
     model.reply(call("edit", path="maths.py", old_text="n + 2", new_text="n * 2"))
-    model.reply(call("bash", command="python -B -m unittest -q"))
+    model.reply(call("bash", command=f"{needs.python_for_the_sandbox()} -B -m unittest -q"))
     model.reply("It **passes** now.")
     tmux = world.tmux(size=(100, 50))
 

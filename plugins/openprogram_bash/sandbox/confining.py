@@ -10,7 +10,7 @@ from openprogram.api import Session, UserError
 from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
-from openprogram_bash.sandbox.secret_files import SecretFiles
+from openprogram_bash.sandbox.survey import Survey
 from openprogram_bash.sandbox.watch import Watch
 
 _SECRET_NAME = re.compile(
@@ -71,7 +71,7 @@ async def confine(level: Level, session: Session) -> Sandbox:
         raise UserError(f"The sandbox stopped working, so nothing ran. {problem}")
     project = session.project
     workspace, given = project.workspace, project.environment
-    secrets: SecretFiles = project.memory.setdefault("bash.secrets", SecretFiles())
+    survey: Survey = project.memory.setdefault("bash.survey", Survey())
     skills = [skill.path.parent for skill in project.skills()]
 
     def prepare() -> Sandbox:
@@ -83,8 +83,10 @@ async def confine(level: Level, session: Session) -> Sandbox:
         policy = Policy(level, workspace, home)
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
         policy.reveal(skills)
+        secrets, gits = survey.find(policy.readable, home)
+        policy.protect(gits)
         policy.pin()
-        policy.set("hide", [*secrets.find(policy.readable, home), *host_sockets()])
+        policy.set("hide", [*secrets, *host_sockets()])
         if level == "write":
             policy.set("write", private.writable)
             environment |= private.cache_variables(Path(given.get("CARGO_HOME") or home / ".cargo"))

@@ -52,8 +52,7 @@ class Policy:
             self.set("read" if level == "write" else "hide", home.glob(".*"))
         self.set("read", self._git_folders())
         self.protected = [top / name for top in self.folders for name in sorted(PROTECTED_NAMES)]
-        if level == "write":
-            self.set("read", (p for p in self.protected if self.right(_real(p)) == "write"))
+        self.protect(self.protected)
 
     def right(self, path: Path) -> Right:
         return next((self.rights[p] for p in (path, *path.parents) if p in self.rights), "read")
@@ -62,6 +61,10 @@ class Policy:
         for path in map(_real, paths):
             if path != path.parent or right == "write":
                 self.rights[path] = right
+
+    def protect(self, paths: Iterable[Path]) -> None:
+        """Make them read-only, without bringing into view what a link among them leads to."""
+        self.set("read", (path for path in paths if self.right(_real(path)) == "write"))
 
     def hide_credentials(self, config_home: str | None) -> None:
         home = self.home

@@ -1,6 +1,3 @@
-import os
-import sys
-
 import pytest
 
 from openprogram.api.testing import Harness
@@ -13,7 +10,6 @@ def home(tmp_path, monkeypatch):
     needs.program("bwrap")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
-    monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}")
     return tmp_path
 
 

@@ -1,7 +1,6 @@
 import os
 import socket
 import subprocess
-import sys
 
 import pytest
 
@@ -61,13 +60,14 @@ def test_secrets_are_hidden(home, monkeypatch, access):
 
 
 def test_the_hosts_servers_are_out_of_reach(app, home):
+    connect = f"{needs.python_for_the_sandbox()} c.py"
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
         unix.bind(str(home / "s"))
         unix.listen()
         for family, address in (("AF_INET", tcp.getsockname()), ("AF_UNIX", str(home / "s"))):
             put(app.cwd / "c.py", f"from socket import *; socket({family}).connect({address!r})")
-            assert "The sandbox may have blocked" in bash(app, "python c.py").output
-            assert bash(app, "python c.py", "full").exit_code == 0
+            assert "The sandbox may have blocked" in bash(app, connect).output
+            assert bash(app, connect, "full").exit_code == 0
 
 
 def test_git_reads_a_linked_work_tree_but_cannot_change_it(home):
@@ -79,6 +79,14 @@ def test_git_reads_a_linked_work_tree_but_cannot_change_it(home):
         output = bash(app, "git status -s && git diff && git log", "read").output
         assert all(part in output for part in (" M a.txt", "+new", "first"))
         assert bash(app, "touch ../main/.git/x || echo x >.git").status == "failed"
+
+
+def test_a_nested_repository_is_read_only_but_its_files_are_not(app):
+    config, pointer = put(app.cwd / "libs/a/.git/config", "old"), put(app.cwd / "b/.git", "old")
+    bash(app, "tee libs/a/.git/config libs/a/.git/hook b/.git libs/a/code <<<new; mv libs moved")
+    assert (config.read_text(), pointer.read_text()) == ("old", "old")
+    assert os.listdir(config.parent) == ["config"]
+    assert (app.cwd / "libs/a/code").read_text() == "new\n"
 
 
 def test_protected_names_cannot_be_made_or_swapped_unnoticed(app):
@@ -118,7 +126,7 @@ if __name__ == "__main__":
 def test_ordinary_programs_run_and_nothing_litters(app):
     put(app.cwd / "work.py", ORDINARY)
     output = bash(
-        app, f'{os.path.realpath(sys.executable)} work.py && mkdir "$UV_CACHE_DIR" && ls -A'
+        app, f'{needs.python_for_the_sandbox()} work.py && mkdir "$UV_CACHE_DIR" && ls -A'
     ).output
     assert output.startswith("[1, 2]\n[1, 2]\nwork.py")
     assert os.listdir(app.cwd) == ["work.py"]

@@ -41,6 +41,15 @@ def test_jobs_are_limited_and_can_be_stopped(app, monkeypatch):
         app.send("/jobs 9")
 
 
+def test_a_job_has_the_environment_of_the_window_that_asked(world, model):
+    for name, flags in (("first", []), ("second", ["-c"])):
+        world.env["WHO"] = name
+        model.reply(call("bash", command="touch $WHO; echo up; sleep 600", background=True))
+        model.reply("Started.")
+        world.run(*flags, "-p", "--mode", "yolo", "go")
+        until((world.project / name).exists)
+
+
 def test_nothing_outlives_a_killed_worker(world, model, home):
     command = "setsid sleep 600 & echo up; sleep 600"
     model.reply(call("bash", command=command, background=True))
