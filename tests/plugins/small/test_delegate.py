@@ -48,6 +48,21 @@ def test_a_childs_edit_asks_and_is_refused_in_plan_mode(world, model):
     assert "Plan mode" in model.said("tool", -2)[0] and not (world.project / "b.txt").exists()
 
 
+def test_each_agent_may_replace_only_what_it_has_read_itself(world, model):
+    def writes(text):
+        return [call("write", path=name, content=text) for name in ("ours", "theirs")]
+
+    world.write("ours", "old")
+    world.write("theirs", "old")
+    script(
+        model,
+        go=[[call("read", path="ours"), call("agent", task="look"), *writes("parent")], ["Done."]],
+        look=[[call("read", path="theirs"), *writes("child")], ["Found it."]],
+    )
+    world.run("-p", "go", "--mode", "accept-edits")
+    assert (world.read("ours"), world.read("theirs")) == ("parent", "child")
+
+
 def test_two_run_at_once_and_escape_stops_both(world, model, screen):
     world.write("a.txt", "a")
     world.write("b.txt", "b")
