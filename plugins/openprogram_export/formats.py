@@ -1,7 +1,6 @@
 """A record as markdown, plain text or JSON."""
 
 import json
-import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from openprogram.api import (
     ToolCall,
     TurnEnd,
     UserMessage,
+    fenced,
     plain,
 )
 from openprogram_export.record import Record
@@ -32,8 +32,8 @@ class Section(NamedTuple):
 def as_markdown(record: Record) -> str:
     blocks = [f"# {record.title}", "\n".join(f"- {fact}" for fact in _facts(record))]
     for heading, prose, verbatim in _sections(record):
-        blocks += [f"## {heading}", prose, *map(_fenced, filter(None, verbatim))]
-    return _joined(blocks)
+        blocks += [f"## {heading}", prose, *map(fenced, filter(None, verbatim))]
+    return _document(blocks)
 
 
 def as_text(record: Record) -> str:
@@ -41,7 +41,7 @@ def as_text(record: Record) -> str:
     for heading, prose, verbatim in _sections(record):
         body = "\n\n".join(each.rstrip() for each in (prose, *verbatim) if each)
         blocks.append(f"{heading}\n{textwrap.indent(body, '    ')}")
-    return _joined(blocks)
+    return _document(blocks)
 
 
 def as_json(record: Record) -> str:
@@ -96,10 +96,5 @@ def _attached(attachment: Attachment) -> Section:
     return Section(f"Attached: {attachment.name}", note, [attachment.content])
 
 
-def _fenced(text: str) -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}\n{text.rstrip()}\n{fence}"
-
-
-def _joined(blocks: list[str]) -> str:
+def _document(blocks: list[str]) -> str:
     return "\n\n".join(plain(block).rstrip() for block in blocks if block) + "\n"

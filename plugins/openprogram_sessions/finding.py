@@ -14,9 +14,11 @@ from openprogram.api import (
     UserError,
     UserMessage,
     count,
+    gist,
     head_and_tail,
+    joined,
 )
-from openprogram_sessions.wording import facts, gist, last_used, literal, table
+from openprogram_sessions.wording import last_used, literal, table
 
 MAX_QUERY_CHARACTERS = 500
 MAX_TURN_CHARACTERS = 200_000
@@ -36,50 +38,47 @@ async def search(context: CommandContext) -> None:
         context.user.show(table(("Session", "Title", "Used", "Found"), rows))
         return
     choices = [
-        Choice(str(at), hit.session.title, facts(last_used(hit.session), hit.excerpt))
+        Choice(str(at), hit.session.title, joined(last_used(hit.session), hit.excerpt))
         for at, hit in enumerate(found)
     ]
     hit = found[int(await context.user.pick(f"Found in {count(len(found), 'session')}", choices))]
     if hit.session.id != context.state.id:
         context.resume(hit.session.id)
-    number = sum(message.id <= hit.item for message in _messages(context))
-    context.user.tell(f"Found in turn {number}, which /history {number} shows: {hit.excerpt}")
+    number = sum(message.id <= hit.item for message in _prompts(context.session.items()))
+    where = f" in turn {number}, which /history {number} shows" if number else ""
+    context.user.tell(f"Found{where}: {hit.excerpt}")
 
 
 async def history(context: CommandContext) -> None:
-    if not (messages := _messages(context)):
+    items = context.session.items()
+    if not (numbered := {str(n): message for n, message in enumerate(_prompts(items), 1)}):
         raise UserError("This session has no turn yet.")
-    numbered = {str(number): message for number, message in enumerate(messages, 1)}
     if not context.arguments and not context.session.is_attended:
         rows = ((number, gist(message.text)) for number, message in numbered.items())
         context.user.show(table(("Turn", "Message"), rows))
         return
-    number = context.arguments or await _pick_turn(context, numbered)
+    number = context.arguments or await context.user.pick("Read a turn", _choices(numbered, items))
     if number not in numbered:
-        raise UserError(f"/history takes a turn's number, from 1 to {len(messages)}.")
-    parts = [f"## Turn {number} of {len(messages)}"]
-    parts += filter(None, map(_as_markdown, _turn_of(context, numbered[number])))
+        raise UserError(f"/history takes a turn's number, from 1 to {len(numbered)}.")
+    start, following = numbered[number], numbered.get(str(int(number) + 1))
+    turn = (i for i in items if start.id <= i.id and not (following and following.id <= i.id))
+    parts = [f"## Turn {number} of {len(numbered)}", *filter(None, map(_as_markdown, turn))]
     context.user.show(head_and_tail("\n\n".join(parts), MAX_TURN_CHARACTERS))
 
 
-async def _pick_turn(context: CommandContext, numbered: dict[str, UserMessage]) -> str:
-    compactions = (item for item in context.session.items() if isinstance(item, Compaction))
-    through = max((each.through for each in compactions if not each.parent), default=0)
-    choices = [
-        Choice(number, gist(each.text), facts(f"turn {number}", "compacted" * (each.id <= through)))
-        for number, each in reversed(numbered.items())
+def _prompts(items: Sequence[Item]) -> list[UserMessage]:
+    """As /rewind counts them: one that was handed back began no turn."""
+    return [i for i in items if isinstance(i, UserMessage) and not (i.parent or i.withdrawn)]
+
+
+def _choices(numbered: dict[str, UserMessage], items: Sequence[Item]) -> list[Choice]:
+    through = max(
+        (i.through for i in items if isinstance(i, Compaction) and not i.parent), default=0
+    )
+    return [
+        Choice(n, gist(each.text), joined(f"turn {n}", "compacted" * (each.id <= through)))
+        for n, each in reversed(numbered.items())
     ]
-    return await context.user.pick("Read a turn", choices)
-
-
-def _messages(context: CommandContext) -> list[UserMessage]:
-    items = context.session.items()
-    return [item for item in items if isinstance(item, UserMessage) and not item.parent]
-
-
-def _turn_of(context: CommandContext, message: UserMessage) -> list[Item]:
-    end = next((later.id for later in _messages(context) if later.id > message.id), float("inf"))
-    return [item for item in context.session.items() if message.id <= item.id < end]
 
 
 def _as_markdown(item: Item) -> str:
@@ -89,7 +88,7 @@ def _as_markdown(item: Item) -> str:
         case Reply(text, parent=0, discarded=False):
             return text
         case ToolCall(parent=0):
-            return "- " + literal(facts(f"{item.name} {gist(item.subject)}", item.status))
+            return "- " + literal(joined(f"{item.name} {gist(item.subject)}", item.status))
         case TurnEnd(outcome) if outcome != "completed":
-            return literal(facts(outcome.capitalize(), item.reason))
+            return literal(joined(outcome.capitalize(), item.reason))
     return ""

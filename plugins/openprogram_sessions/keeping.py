@@ -4,11 +4,30 @@ import asyncio
 import re
 import time
 
-from openprogram.api import CommandContext, SessionState, UserError, count, plain
+from openprogram.api import (
+    CommandContext,
+    Happening,
+    Session,
+    SessionClosed,
+    SessionOpened,
+    SessionState,
+    UserError,
+    count,
+    plain,
+)
 from openprogram_sessions.wording import last_used, named
 
 MAX_TITLE_CHARACTERS = 200
 _DAY = 86_400
+_open: set[str] = set()  # the ids of the worker's sessions that have a window or work
+
+
+def openprogram_event(event: Happening, session: Session) -> None:
+    match event:
+        case SessionOpened():
+            _open.add(session.state.id)
+        case SessionClosed():
+            _open.discard(session.state.id)
 
 
 async def name(context: CommandContext) -> None:
@@ -58,13 +77,13 @@ async def prune(context: CommandContext) -> None:
     cutoff, is_dry_run = time.time() - int(given[1]) * _DAY, bool(given[2])
 
     def is_stale(session: SessionState) -> bool:
-        return session.updated < cutoff and not session.pinned and not session.busy
+        return session.updated < cutoff and not session.pinned and session.id not in _open
 
     stale = list(filter(is_stale, context.sessions.all()))
     if is_dry_run:
         for session in stale:
             context.user.tell(f"Would delete {named(session)}, last used {last_used(session)}.")
-        context.user.tell(f"{count(len(stale), 'session')} would go, less any that is open.")
+        context.user.tell(f"{count(len(stale), 'session')} would go.")
         return
     deleted = 0
     for session in stale:

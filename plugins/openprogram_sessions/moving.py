@@ -2,8 +2,16 @@
 
 import time
 
-from openprogram.api import Choice, CommandContext, SessionState, TurnEnd, UserError, home_relative
-from openprogram_sessions.wording import facts, last_used
+from openprogram.api import (
+    Choice,
+    CommandContext,
+    SessionState,
+    TurnEnd,
+    UserError,
+    home_relative,
+    joined,
+)
+from openprogram_sessions.wording import last_used
 
 _GROUPS = ("needs you", "working", "")
 _FRESH_SECONDS = 86_400  # after which what a session left open stops leading the list
@@ -60,7 +68,7 @@ def _left_open(session: SessionState) -> str:
 
 
 def _choice(session: SessionState, current: SessionState) -> Choice:
-    detail = facts(
+    detail = joined(
         "pinned" * session.pinned,
         _group(session),
         _left_open(session),

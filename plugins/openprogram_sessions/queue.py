@@ -2,8 +2,8 @@
 
 import re
 
-from openprogram.api import Choice, CommandContext, Queued, UserError, UserMessage
-from openprogram_sessions.wording import gist, table
+from openprogram.api import Choice, CommandContext, Queued, UserError, UserMessage, gist
+from openprogram_sessions.wording import table
 
 _ACTIONS = (
     Choice("edit", "Edit it", "back to the composer"),

@@ -1,13 +1,13 @@
 """/status, /steer, /cancel and /compact."""
 
-from openprogram.api import CommandContext, TurnEnd, UserError, home_relative
-from openprogram_sessions.wording import facts, gist, table
+from openprogram.api import CommandContext, TurnEnd, UserError, gist, home_relative, joined
+from openprogram_sessions.wording import table
 
 
 async def status(context: CommandContext) -> None:
     state = context.state
     accepted = [
-        ("Queue", facts("accepted", "steers" * each.steer, gist(each.message.text)))
+        ("Queue", joined("accepted", "steers" * each.steer, gist(each.message.text)))
         for each in context.turns.queue
     ]
     rows = [

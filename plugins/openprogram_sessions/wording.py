@@ -6,13 +6,6 @@ from collections.abc import Iterable, Sequence
 
 from openprogram.api import SessionState, age, markdown_table
 
-_GIST_CHARACTERS = 80
-
-
-def gist(text: str) -> str:
-    line = " ".join(text[: _GIST_CHARACTERS * 10].split())
-    return line if len(line) <= _GIST_CHARACTERS else f"{line[: _GIST_CHARACTERS - 1]}…"
-
 
 def last_used(session: SessionState) -> str:
     return age(time.time() - session.updated)
@@ -20,10 +13,6 @@ def last_used(session: SessionState) -> str:
 
 def named(session: SessionState) -> str:
     return f"{session.id} “{session.title}”" if session.title else session.id
-
-
-def facts(*parts: str) -> str:
-    return " · ".join(filter(None, parts))
 
 
 def literal(text: str) -> str:

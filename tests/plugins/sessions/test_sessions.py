@@ -50,6 +50,14 @@ def test_history_reads_one_turn(app):
         app.send("/history 3")
 
 
+def test_history_and_rewind_count_turns_alike(world, model):
+    model.reply(Refusal(400, "bad luck"))
+    world.run("-p", "handed back")
+    world.run("-c", "-p", "answered")
+    assert "answered" in world.run("-c", "-p", "/history 1").stdout
+    assert "The latest is 1" in world.run("-c", "-p", "/rewind 2 files").stderr
+
+
 def test_a_fork_goes_on_by_itself(app):
     app.send("shared")
     app.send("/rename Plan A")
@@ -152,7 +160,8 @@ def test_the_command_line_searches_exports_and_prunes(world):
     assert run("delete", "fresh", "missing").returncode == 1
     run("pin", "kept")
     world.tui("--resume", "open").see("about open")
-    assert "Would delete stale" in run("prune", "--older-than", "30", "--dry-run").stdout
+    doomed, total = run("prune", "--older-than", "30", "--dry-run").stdout.splitlines()
+    assert doomed.startswith("Would delete stale") and total == "1 session would go."
     assert "Deleted stale" in run("prune", "--older-than", "30").stdout
     assert {row["id"] for row in world.sessions()} == {"kept", "open", "fresh"}
     assert "Deleted fresh" in run("delete", "fresh").stdout
