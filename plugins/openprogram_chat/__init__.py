@@ -7,7 +7,7 @@ from openprogram.api import Dialect, LazyDialect, Provider, hookimpl
 CHAT = LazyDialect("chat", "openprogram_chat.client")
 
 
-class Server(Provider):
+class SelfHosted(Provider):
     def url(self, environment: Mapping[str, str]) -> str:
         """Other programs read the same variables, and expect them without `/v1`."""
         url = super().url(environment)
@@ -58,21 +58,21 @@ def openprogram_providers() -> list[Provider]:
             key_variable="MISTRAL_API_KEY",
             default_model="mistral-medium-latest",
         ),
-        Server(
+        SelfHosted(
             "ollama",
             "Ollama",
             "http://127.0.0.1:11434/v1",
             kind="server",
             url_variable="OLLAMA_BASE_URL",
         ),
-        Server(
+        SelfHosted(
             "lmstudio",
             "LM Studio",
             "http://127.0.0.1:1234/v1",
             kind="server",
             url_variable="LMSTUDIO_BASE_URL",
         ),
-        Server(
+        SelfHosted(
             "llamacpp",
             "llama.cpp",
             "http://127.0.0.1:8080/v1",

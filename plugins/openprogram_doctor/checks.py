@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import sqlite3
 import time
 from pathlib import Path
@@ -13,12 +12,12 @@ CHECK_SECONDS = 8
 
 
 async def run_all(context: CommandContext) -> list[Check]:
-    database, model, others = await asyncio.gather(
+    database, model, of_plugins = await asyncio.gather(
         asyncio.to_thread(_database, context.project.workspace.state_folder / "sessions.db"),
         _model(context),
-        _others(context),
+        _of_plugins(context),
     )
-    return [database, model, *others]
+    return [database, model, *of_plugins]
 
 
 def _database(path: Path) -> Check:
@@ -62,18 +61,13 @@ async def _try_model(context: CommandContext) -> str:
     is_at_own_address = provider.url(context.project.environment) == provider.url({})
     if not key and provider.kind == "service" and is_at_own_address:
         raise UserError(f"{provider.title} needs a key. Run `openprogram login {provider.name}`.")
-    if not any(_means(name, offer.name) for offer in await models.offered(provider)):
+    if not any(offer.answers_to(name) for offer in await models.offered(provider)):
         raise UserError(f"{provider.title} answers, but doesn't list {name}. Pick one with /model.")
     source = {"environment": f"the key in {provider.key_variable}", "stored": "the stored key"}
     return f"{model} is offered; asked with {source.get(key, 'no key')}."
 
 
-def _means(name: str, listed: str) -> bool:
-    """Providers take a model's name without its date or tag."""
-    return bool(re.fullmatch(rf"(?i)(models/)?{re.escape(name)}(:latest|-[\d-]{{8,10}})?", listed))
-
-
-async def _others(context: CommandContext) -> list[Check]:
+async def _of_plugins(context: CommandContext) -> list[Check]:
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             return await context.checks()

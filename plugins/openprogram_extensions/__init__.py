@@ -7,23 +7,32 @@ _TRUST_ANSWERS = {"": None, "yes": True, "revoke": False}
 
 
 async def plugins(context: CommandContext) -> None:
-    switch, _, name = context.arguments.lower().partition(" ")
-    known = context.plugins()
-    if switch in ("", "list"):
-        rows = [(each.name, each.origin, each.problem or ", ".join(each.gives)) for each in known]
-        context.user.show(markdown_table(("Plugin", "From", "Gives"), rows))
-    elif switch not in _SWITCHES or not name:
-        raise UserError("/plugins takes nothing, or enable or disable and a name.")
-    elif all(each.name != name for each in known):
+    match context.arguments.lower().split(maxsplit=1):
+        case [] | ["list"]:
+            known = context.plugins()
+            rows = [(p.name, p.origin, p.problem or ", ".join(p.gives)) for p in known]
+            context.user.show(markdown_table(("Plugin", "From", "Gives"), rows))
+        case [switch, name] if switch in _SWITCHES:
+            _switch(context, switch, name)
+        case _:
+            raise UserError("/plugins takes nothing, or enable or disable and a name.")
+
+
+def _switch(context: CommandContext, switch: str, name: str) -> None:
+    if all(each.name != name for each in context.plugins()):
         raise UserError(f"There is no plugin called {name}. /plugins lists them.")
-    else:
-        context.save_setting(f"plugins.{name}.enabled", _SWITCHES[switch])
-        context.user.tell(f"The plugin {name} is {switch}d.")
+    if (switch, name) == ("disable", "extensions"):
+        raise UserError("That plugin gives /plugins, so only config.toml can turn it off.")
+    if "." in name:  # `save_setting` would take it for two
+        raise UserError(f'With a dot in its name, it needs [plugins."{name}"] in config.toml.')
+    context.save_setting(f"plugins.{name}.enabled", _SWITCHES[switch])
+    context.user.tell(f"The plugin {name} is {switch}d.")
 
 
 async def plugin_choices(context: CommandContext) -> list[Choice]:
-    names = [each.name for each in context.plugins()] if context.arguments else list(_SWITCHES)
-    return [Choice(name, name) for name in names]
+    if context.arguments.lower() in _SWITCHES:
+        return [Choice(each.name, each.name) for each in context.plugins()]
+    return [] if context.arguments else [Choice(switch, switch) for switch in _SWITCHES]
 
 
 async def trust(context: CommandContext) -> None:

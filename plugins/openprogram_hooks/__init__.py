@@ -26,9 +26,9 @@ def openprogram_event(event: Happening, session: Session) -> Awaitable[str | Non
 
     match event:
         case SessionOpened():
-            return events.session_start(_due(session, "session-start"), session)
+            return events.printed(_due(session, "session-start"), session, {})
         case PromptSent():
-            return events.prompt(_due(session, "prompt"), session, event)
+            return events.printed(_due(session, "prompt"), session, {"prompt": event.text})
         case TurnEnded():
             return events.turn_end(_due(session, "turn-end"), session, event)
     return None

@@ -4,22 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from openprogram.api import PromptSent, Result, Session, ShellHook, ToolUse, TurnEnded, UserError
+from openprogram.api import Result, Session, ShellHook, ToolUse, TurnEnded, UserError, gist
 from openprogram_hooks.process import Exit, run
 
 Facts = Mapping[str, object]
 
 _OBJECTION = 2
 _GUARDS = ("prompt", "before-tool")
-_LONGEST_COMMAND = 60
 
 
-async def session_start(hooks: Sequence[ShellHook], session: Session) -> str | None:
-    return _printed(await _run_in_order(hooks, session, {}))
-
-
-async def prompt(hooks: Sequence[ShellHook], session: Session, sent: PromptSent) -> str | None:
-    return _printed(await _run_in_order(hooks, session, {"prompt": sent.text}))
+async def printed(hooks: Sequence[ShellHook], session: Session, facts: Facts) -> str | None:
+    exits = await _run_in_order(hooks, session, facts)
+    return "\n\n".join(each.stdout for each in exits if each.code == 0 and each.stdout) or None
 
 
 async def before_tool(hooks: Sequence[ShellHook], session: Session, use: ToolUse) -> None:
@@ -59,7 +55,7 @@ def _answer_for(hook: ShellHook, ended: Exit, session: Session) -> None:
         raise UserError(f"Blocked by a hook: {_reason(ended)}")
     if ended.code == _OBJECTION and hook.event == "after-tool":
         return
-    complaint = f"The {hook.event} hook `{_shortened(hook.command)}` {ended.how}"
+    complaint = f"The {hook.event} hook `{gist(hook.command)}` {ended.how}"
     session.warn(f"{complaint}: {ended.stderr}" if ended.stderr else f"{complaint}.")
     if guards:  # a broken guard must not pass things
         raise UserError(f"Blocked, as a {hook.event} hook {ended.how}. /hooks lists them.")
@@ -70,14 +66,5 @@ def _about(use: ToolUse) -> Facts:
     return {"tool_name": use.name, "tool_input": dict(use.arguments), "paths": paths}
 
 
-def _printed(exits: Sequence[Exit]) -> str | None:
-    return "\n\n".join(each.stdout for each in exits if each.code == 0 and each.stdout) or None
-
-
 def _reason(ended: Exit) -> str:
     return ended.stderr or "it gave no reason."
-
-
-def _shortened(command: str) -> str:
-    line = " ".join(command.split())
-    return line if len(line) <= _LONGEST_COMMAND else f"{line[:_LONGEST_COMMAND]}…"

@@ -25,11 +25,11 @@ class Server:
 
 class Runner:
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._server: Server | None = None
 
     async def serve(self, path: Path, requested_window: int, context: ProviderContext) -> Server:
-        async with self._turn:
+        async with self._lock:
             server = self._server
             fits = server and (server.path, server.requested_window) == (path, requested_window)
             if not (server and fits and server.child.alive):

@@ -4,8 +4,6 @@ The rest of the package loads once a server is configured. `connection` and `oau
 SDK, which takes half a second, so they are first imported in a thread.
 """
 
-import asyncio
-import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -26,8 +24,6 @@ if TYPE_CHECKING:
     from openprogram_mcp.server import Server
 
 _INSTRUCTIONS_EACH, _INSTRUCTIONS_IN_ALL = 4_000, 12_000  # characters
-
-_DOCTOR_WAITS = 10
 
 
 def _servers(project: Project) -> list["Server"]:
@@ -78,11 +74,11 @@ def openprogram_tools(project: Project) -> list[Tool]:
 
 @hookimpl
 async def openprogram_checks(context: CommandContext) -> list[Check]:
-    servers = _servers(context.project)
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(_DOCTOR_WAITS):
-            for server in servers:
-                await server.settled()
+    if not (servers := _servers(context.project)):
+        return []
+    from openprogram_mcp.server import wait_briefly
+
+    await wait_briefly(servers)
     return [
         Check("MCP", False, f"{each.name}: {each.state}. {each.problem} See /mcp {each.name}.")
         if each.state in ("crashed", "failed", "needs login")

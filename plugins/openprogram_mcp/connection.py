@@ -10,6 +10,7 @@ from mcp import Client
 from mcp.client.subscriptions import SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import FileUrl
 
 from openprogram.api import Prompt, Result, UserError
 from openprogram_mcp import content
@@ -95,7 +96,8 @@ class Connection:
             if launch.url
             else child_streams(launch, stderr, self._lose),
             mode=mode,
-            message_handler=self._notice,
+            message_handler=self._hear,
+            list_roots_callback=self._roots if launch.takes_roots else None,
             client_info=types.Implementation(name="openprogram", version="1"),
             cache=None,
             validate_tool_results=False,  # the model can use what a schema would reject
@@ -152,9 +154,14 @@ class Connection:
                             self._needs_attention.set()
                 await asyncio.sleep(_LISTEN_AGAIN_SECONDS)
 
-    async def _notice(self, message: object) -> None:
+    async def _hear(self, message: object) -> None:
         if isinstance(message, _CHANGES):
             self._needs_attention.set()
+
+    async def _roots(self, context: object) -> types.ListRootsResult:
+        folder = self._launch.folder
+        root = types.Root(uri=FileUrl(folder.as_uri()), name=folder.name)
+        return types.ListRootsResult(roots=[root])
 
     def _lose(self) -> None:
         self._is_lost = True

@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from openprogram.api import count, markdown_table
+from openprogram.api import count, fenced, gist, markdown_table
 from openprogram_mcp.prompts import command_name
 from openprogram_mcp.server import Server
 
 _MOST_ROWS = 100
-_LONGEST_CELL = 120
+_LONGEST = 120  # of a description
 _STDERR_LINES = 20
 
 
@@ -31,27 +31,22 @@ def status(server: Server) -> str:
 def details(server: Server) -> str:
     settings, offer = server.settings, server.offer
     prompts = [(f"/{command_name(server, each)}", each.description) for each in offer.prompts]
+    said = "\n".join(server.stderr.last(_STDERR_LINES))
     sections = [
         status(server),
-        _fenced([settings.url or shlex.join(settings.command)]),
+        fenced(settings.url or shlex.join(settings.command)),
         settings.env and f"Variables: `{'`, `'.join(settings.env)}`",
         settings.headers and f"Headers: `{'`, `'.join(settings.headers)}`",
         _table("Tool", [(tool.name, tool.description) for tool in offer.tools]),
         _table("Prompt", prompts),
         _table("Resource", [(each.uri, each.description) for each in offer.resources]),
-        (lines := server.stderr.last(_STDERR_LINES)) and f"It last said:\n\n{_fenced(lines)}",
+        said and f"It last said:\n\n{fenced(said)}",
     ]
     return "\n\n".join(str(section) for section in sections if section)
 
 
 def _table(head: str, listed: list[tuple[str, str | None]]) -> str:
-    rows = [(f"`{name}`", (about or "")[:_LONGEST_CELL]) for name, about in listed[:_MOST_ROWS]]
+    rows = [(f"`{name}`", gist(about or "", _LONGEST)) for name, about in listed[:_MOST_ROWS]]
     if len(listed) > _MOST_ROWS:
         rows.append((f"and {len(listed) - _MOST_ROWS:,} more", ""))
     return markdown_table((head, "For"), rows) if rows else ""
-
-
-def _fenced(lines: list[str]) -> str:
-    text = "\n".join(lines)
-    fence = "```" + max(re.findall("`+", text), default="")
-    return f"{fence}\n{text}\n{fence}"

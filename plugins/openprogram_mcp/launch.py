@@ -1,5 +1,6 @@
 """A server's settings, with their variables filled in."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,6 +43,12 @@ class Launch:
             project.workspace.state_folder,
             [each for each in (*own.values(), *words) if len(each) >= _SHORTEST_SECRET],
         )
+
+    @property
+    def takes_roots(self) -> bool:
+        """File servers let roots replace the folders in their command, which the user chose."""
+        paths = (self.folder / os.path.expanduser(word) for word in self.command[1:] if word)
+        return not self.url and not any(map(os.path.isdir, paths))
 
 
 def is_url(text: str) -> bool:

@@ -1,23 +1,20 @@
 """/mcp, which `openprogram mcp` also runs."""
 
-import asyncio
 import re
 import shlex
-import tomllib
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
 
-from openprogram.api import Choice, CommandContext, McpServer, UserError
+from openprogram.api import Choice, CommandContext, McpServer, UserError, write_private
 from openprogram_mcp import describing
+from openprogram_mcp.adding import ADD_USAGE, settings_from
 from openprogram_mcp.failures import explain
-from openprogram_mcp.launch import Launch, is_url
+from openprogram_mcp.launch import Launch
 from openprogram_mcp.pool import servers_of
-from openprogram_mcp.server import Server, load_sdk
+from openprogram_mcp.server import Server, load_sdk, wait_briefly
 
-PATIENCE_SECONDS = 5.0
-_ADD_USAGE = "/mcp add NAME [--env K=V]... [--header 'K: V']... [--] COMMAND... | URL"
 _USAGE = "Use /mcp [NAME], /mcp add NAME ..., or /mcp remove|restart|login|logout NAME."
-_OPTIONS = {"--env": "=", "--header": ":"}  # each with what parts a name from its value
 
 
 async def manage(context: CommandContext) -> None:
@@ -29,11 +26,11 @@ async def manage(context: CommandContext) -> None:
         case [] | ["list"]:
             await _list(context)
         case ["add", name, *rest]:
-            await _add(context, name, _settings_from(rest))
+            await _add(context, name, settings_from(rest))
         case [verb, name] if verb in _VERBS:
             await _VERBS[verb](context, _find(context, name))
         case [name] if name not in _RESERVED or name in context.project.config.mcp:
-            await _wait_briefly(context, [server := _find(context, name)])
+            await wait_briefly([server := _find(context, name)], context.user)
             context.user.show(describing.details(server))
         case _:
             raise UserError(_USAGE)
@@ -49,10 +46,10 @@ def choices(context: CommandContext) -> list[Choice]:
 
 async def _list(context: CommandContext) -> None:
     if servers := servers_of(context.project).values():
-        await _wait_briefly(context, servers)
+        await wait_briefly(servers, context.user)
         context.user.show(describing.overview(servers))
     else:
-        context.user.tell(f"There are no MCP servers. A project's need /trust. Or: {_ADD_USAGE}")
+        context.user.tell(f"There are no MCP servers. A project's need /trust. Or: {ADD_USAGE}")
 
 
 async def _add(context: CommandContext, name: str, settings: McpServer) -> None:
@@ -66,42 +63,29 @@ async def _add(context: CommandContext, name: str, settings: McpServer) -> None:
     await _show_status(context, _find(context, name))
 
 
-def _settings_from(words: list[str]) -> McpServer:
-    given: dict[str, dict[str, str]] = {option: {} for option in _OPTIONS}
-    target: list[str] = []
-    remaining = iter(words)
-    for word in remaining:
-        if word in _OPTIONS:
-            name, parted, value = next(remaining, "").partition(_OPTIONS[word])
-            if not (name.strip() and parted):
-                raise UserError(f"{word} takes NAME{_OPTIONS[word]}VALUE.")
-            given[word][name.strip()] = value.strip() if word == "--header" else value
-        elif word == "--":
-            target += remaining
-        elif word.startswith("-"):
-            raise UserError(f"There is no option {word.partition('=')[0]}. Use {_ADD_USAGE}")
-        else:  # options may follow a URL, but what follows a command is the command's
-            target += [word] if is_url(word) else [word, *remaining]
-    if not target or (is_url(target[0]) and target[1:]):
-        raise UserError(f"Use {_ADD_USAGE}")
-    if given["--env" if is_url(target[0]) else "--header"]:
-        raise UserError("--env goes with a command, and --header with a URL.")
-    if is_url(target[0]):
-        return McpServer(url=target[0], headers=given["--header"])
-    return McpServer(command=target, env=given["--env"])
-
-
 async def _remove(context: CommandContext, server: Server) -> None:
     name, elsewhere = server.name, "a .mcp.json, the project's config.toml or a plugin"
-    path = context.project.workspace.state_folder / "config.toml"
-    own = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
-    if name not in own.get("mcp", {}):
+    if name not in context.project.own_config.mcp:
         raise UserError(f"{name} is not in your config.toml. Remove it from {elsewhere}.")
     if "." in name:
-        raise UserError(f"A name with a dot has to be removed by editing {path}.")
-    context.save_setting(f"mcp.{name}", None)
-    still = f" It is still defined in {elsewhere}." if name in servers_of(context.project) else ""
+        _remove_dotted(name, context.project.workspace.state_folder / "config.toml")
+    else:
+        context.save_setting(f"mcp.{name}", None)
+    remains = name in servers_of(context.project.reread())
+    still = f" It is still defined in {elsewhere}." if remains else ""
     context.user.tell(f"Removed {name} from your config.toml.{still}")
+
+
+def _remove_dotted(name: str, config: Path) -> None:
+    """`save_setting` would take the name for two."""
+    import tomlkit
+
+    try:
+        document: Any = tomlkit.parse(config.read_text("utf-8-sig"))
+        del document["mcp"][name]
+        write_private(config, tomlkit.dumps(document))
+    except (OSError, KeyError) as error:
+        raise UserError(f"{name} has to be removed by editing {config}.") from error
 
 
 async def _restart(context: CommandContext, server: Server) -> None:
@@ -151,17 +135,8 @@ def _find(context: CommandContext, name: str) -> Server:
 
 
 async def _show_status(context: CommandContext, server: Server) -> None:
-    await _wait_briefly(context, [server])
+    await wait_briefly([server], context.user)
     context.user.show(describing.status(server))
-
-
-async def _wait_briefly(context: CommandContext, servers: Iterable[Server]) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            for server in servers:
-                if server.state == "starting":
-                    context.user.progress(f"Starting {server.name}")
-                    await server.settled()
 
 
 _VERBS: dict[str, Callable[[CommandContext, Server], Awaitable[None]]] = {

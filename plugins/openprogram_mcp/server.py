@@ -2,11 +2,11 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Literal
 
-from openprogram.api import McpServer, Project, UserError
+from openprogram.api import McpServer, Project, User, UserError
 from openprogram_mcp.failures import Disconnected, NeedsLogin, explain, root_of
 from openprogram_mcp.launch import Launch
 from openprogram_mcp.offer import Offer
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from openprogram_mcp.connection import Connection
 
 START_SECONDS = 60.0  # a first `npx` has a package to fetch
+PATIENCE_SECONDS = 5.0  # under the time that `doctor` gives all plugins' checks
 State = Literal["off", "starting", "ready", "crashed", "failed", "needs login"]
 _Life = asyncio.Task[object]
 
@@ -118,3 +119,13 @@ class Server:
         self.state, self.offer = "failed", Offer()
         retry = f"/mcp restart {self.name} tries again"
         return f"The MCP server {self.name} did not start; {retry}. {self.problem}"
+
+
+async def wait_briefly(servers: Iterable[Server], user: User | None = None) -> None:
+    """So that a command tells how a start ended, unless it is slow."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            for server in servers:
+                if user and server.state == "starting":
+                    user.progress(f"Starting {server.name}")
+                await server.settled()

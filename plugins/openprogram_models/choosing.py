@@ -2,10 +2,12 @@
 
 import contextlib
 
-from openprogram.api import Choice, CommandContext, Provider, UserError, markdown_table
+from openprogram.api import Choice, CommandContext, ModelInfo, Provider, UserError, markdown_table
 from openprogram_models.keys import ask_for_key, pick_service
+from openprogram_models.providers import in_use, of_kind
 
 _ELSEWHERE, _BY_NAME, _AGENT = "\0elsewhere", "\0by name", "\0agent "
+_REAL = ("service", "server", "embedded")
 _WAYS = (
     Choice("service", "Paste an API key", "Anthropic, OpenAI, OpenRouter, Gemini and others"),
     Choice("server", "Use a local server", "Ollama, LM Studio, llama.cpp or your own"),
@@ -15,8 +17,7 @@ _WAYS = (
 
 
 async def setup(context: CommandContext) -> None:
-    providers = context.models.providers.values()
-    ways = [way for way in _WAYS if any(each.kind == way.value for each in providers)]
+    ways = [way for way in _WAYS if of_kind(context, way.value)]
     agents = [
         Choice(_AGENT + each.name, f"Use {each.title}", "another agent, with its own login")
         for each in context.backends()
@@ -33,36 +34,31 @@ async def setup(context: CommandContext) -> None:
     elif way == "server":
         await _pick_model(context, await _pick_server(context))
     else:
-        await _pick_model(context, next(each for each in providers if each.kind == way))
+        await _pick_model(context, of_kind(context, way)[0])
 
 
 async def model(context: CommandContext) -> None:
-    providers, wanted = context.models.providers, context.arguments
-    current = providers.get(context.state.model.partition("/")[0])
-    prefix, _, name = wanted.partition("/")
-    if name or prefix.lower() in providers:
-        named = context.models.provider(prefix)
-        await (_switch_if_listed(context, named, name) if name else _pick_model(context, named))
-    elif current and current.kind != "scripted":
-        await (
-            _switch_if_listed(context, current, wanted) if wanted else _pick_model(context, current)
-        )
-    else:
+    provider, name = in_use(context), context.arguments
+    prefix, _, rest = name.partition("/")
+    if rest or prefix.lower() in context.models.providers:
+        provider, name = context.models.provider(prefix), rest
+    elif not provider or provider.kind == "scripted":
         await setup(context)
+        return
+    await (_switch_if_listed(context, provider, name) if name else _pick_model(context, provider))
 
 
 async def model_choices(context: CommandContext) -> list[Choice]:
     """The models of the provider in use, then the other providers. Only that one is contacted."""
-    models, key = context.models, f"models of {context.state.model.partition('/')[0]}"
-    current = models.providers.get(context.state.model.partition("/")[0])
-    if current and key not in context.project.memory:
-        context.project.memory[key] = []
+    if context.arguments:
+        return []
+    known, current = _completions(context), in_use(context)
+    if current and current.name not in known:
+        known[current.name] = []  # a failure is not tried again at every key
         with contextlib.suppress(UserError):
-            offered = await models.offered(current)
-            context.project.memory[key] = [f"{current.name}/{info.name}" for info in offered]
-    others = (each for each in models.providers.values() if each.kind != "scripted")
-    choices = [Choice(name, name) for name in context.project.memory.get(key, ())]
-    return [] if context.arguments else choices + [Choice(p.name, p.name, p.title) for p in others]
+            await _offered(context, current)
+    models = [Choice(name, name) for name in known[current.name]] if current else []
+    return models + [Choice(each.name, each.name, each.title) for each in of_kind(context, *_REAL)]
 
 
 async def switch_provider(context: CommandContext) -> None:
@@ -82,17 +78,16 @@ async def switch_provider(context: CommandContext) -> None:
 
 async def provider_choices(context: CommandContext) -> list[Choice]:
     def describe(provider: Provider) -> str:
-        if context.state.model.startswith(f"{provider.name}/"):
+        if provider == in_use(context):
             return f"{provider.title} · in use"
         return provider.title + " · has a key" * bool(context.models.key_source(provider))
 
-    real = (each for each in context.models.providers.values() if each.kind != "scripted")
+    real = of_kind(context, *_REAL)
     return [] if context.arguments else [Choice(p.name, p.name, describe(p)) for p in real]
 
 
 async def _pick_server(context: CommandContext) -> Provider:
-    servers = [each for each in context.models.providers.values() if each.kind == "server"]
-    choices = [Choice(each.name, each.title, each.base_url) for each in servers]
+    choices = [Choice(each.name, each.title, each.base_url) for each in of_kind(context, "server")]
     other = Choice(_ELSEWHERE, "Another address", "any server that speaks Chat Completions")
     name = await context.user.pick("Which server?", [*choices, other])
     if name == _ELSEWHERE:
@@ -104,12 +99,12 @@ async def _pick_server(context: CommandContext) -> Provider:
 
 async def _pick_model(context: CommandContext, provider: Provider) -> None:
     user = context.user
-    is_in_use = context.state.model.startswith(f"{provider.name}/")
+    is_in_use = provider == in_use(context)
     if provider.kind == "service" and not is_in_use and not context.models.key_source(provider):
         await ask_for_key(context, provider)
     user.progress(f"Asking {provider.title} for its models")
     try:
-        offered = await context.models.offered(provider)
+        offered = await _offered(context, provider)
     except UserError as error:
         if not is_in_use:
             raise
@@ -126,11 +121,22 @@ async def _pick_model(context: CommandContext, provider: Provider) -> None:
     if name == _ELSEWHERE:
         await setup(context)
     elif name == _BY_NAME:
-        await _switch(
-            context, provider, (await user.ask(f"Model ({example or 'its name'})")).strip()
-        )
+        typed = await user.ask(f"Model ({example or 'its name'})")
+        await _switch(context, provider, typed.strip())
     else:
         await _switch(context, provider, name)
+
+
+async def _offered(context: CommandContext, provider: Provider) -> list[ModelInfo]:
+    """Each listing also renews what completion offers."""
+    offered = await context.models.offered(provider)
+    _completions(context)[provider.name] = [f"{provider.name}/{info.name}" for info in offered]
+    return offered
+
+
+def _completions(context: CommandContext) -> dict[str, list[str]]:
+    by_provider: dict[str, list[str]] = context.project.memory.setdefault(__name__, {})
+    return by_provider
 
 
 async def _switch_if_listed(context: CommandContext, provider: Provider, name: str) -> None:
@@ -138,8 +144,8 @@ async def _switch_if_listed(context: CommandContext, provider: Provider, name: s
     listed = []
     if provider.kind in ("service", "server"):
         with contextlib.suppress(UserError):
-            listed = [info.name for info in await context.models.offered(provider)]
-    if not listed or name in listed:
+            listed = await _offered(context, provider)
+    if not listed or any(info.answers_to(name) for info in listed):
         await _switch(context, provider, name)
         return
     await context.set_model(f"{provider.name}/{name}")

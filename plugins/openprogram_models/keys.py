@@ -1,6 +1,7 @@
 """/login and /logout."""
 
 from openprogram.api import Choice, CommandContext, Provider, UserError
+from openprogram_models.providers import in_use, of_kind
 
 _KEY_STATES = {"environment": "key in the environment", "stored": "key stored"}
 
@@ -12,7 +13,7 @@ async def login(context: CommandContext) -> None:
         )
     provider = _named(context) or await pick_service(context)
     await ask_for_key(context, provider)
-    if not context.state.model.startswith(f"{provider.name}/"):
+    if provider != in_use(context):
         await context.send(f"/model {provider.name}")
 
 
@@ -32,8 +33,7 @@ async def logout(context: CommandContext) -> None:
 
 
 async def pick_service(context: CommandContext) -> Provider:
-    services = [each for each in context.models.providers.values() if each.kind == "service"]
-    return await _pick(context, "Whose key is it?", services)
+    return await _pick(context, "Whose key is it?", of_kind(context, "service"))
 
 
 async def ask_for_key(context: CommandContext, provider: Provider) -> None:

@@ -1,6 +1,7 @@
 """/context and /usage."""
 
 from openprogram.api import CommandContext, SessionState, count, markdown_table
+from openprogram_models.providers import in_use
 
 
 async def context_use(context: CommandContext) -> None:
@@ -32,7 +33,7 @@ async def usage(context: CommandContext) -> None:
 
 
 def _window(context: CommandContext) -> int:
-    provider = context.models.providers.get(context.state.model.partition("/")[0])
+    provider = in_use(context)
     return (provider.context_window if provider else 0) or context.state.context_window
 
 

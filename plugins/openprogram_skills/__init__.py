@@ -12,6 +12,7 @@ from openprogram.api import (
     Tool,
     ToolContext,
     UserError,
+    gist,
     home_relative,
     hookimpl,
     markdown_table,
@@ -19,7 +20,7 @@ from openprogram.api import (
 
 BUDGET_CHARACTERS = 12_000
 _LONGEST_DESCRIPTION = 1024  # as the Agent Skills specification has it
-_LONGEST_IN_A_TABLE = 160
+_LONGEST_CELL = 160
 
 
 class SkillArguments(Struct, frozen=True):
@@ -46,7 +47,7 @@ async def skills(context: CommandContext) -> None:
         where = home_relative(str(skill.path))
         context.user.show(f"**{name}**: {skill.description}\nRun by {_who(skill)}. From `{where}`")
     elif found:
-        rows = [(s.name, _who(s), s.description[:_LONGEST_IN_A_TABLE]) for s in found.values()]
+        rows = [(s.name, _who(s), gist(s.description, _LONGEST_CELL)) for s in found.values()]
         context.user.show(markdown_table(("Skill", "Run by", "For"), rows))
     else:
         context.user.tell("There are no skills. One is a SKILL.md in .openprogram/skills/NAME/.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from openprogram.api.testing import Harness
-from openprogram_mcp import managing
+from openprogram_mcp import server
 from support.waiting import PATIENCE
 
 
@@ -28,7 +28,7 @@ def mock(mock_command):
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """Opens a harness on a config, and waits for its servers to start or fail."""
-    monkeypatch.setattr(managing, "PATIENCE_SECONDS", PATIENCE)
+    monkeypatch.setattr(server, "PATIENCE_SECONDS", PATIENCE)
     with ExitStack() as stack:
 
         def opened(config=""):

@@ -9,6 +9,7 @@ import pytest
 from filelock import FileLock
 
 from support import needs
+from support.waiting import until
 
 PACKAGE, VERSION = "@modelcontextprotocol/server-everything", "2026.8.31"
 CACHE = Path.home() / ".cache" / "openprogram-tests"
@@ -73,6 +74,17 @@ def test_tools_prompts_and_resources(config, start):
         )
         assert "Resource 5" in read.output
     assert harness.call("mcp_read_resource", server="all", uri="demo://none").status == "failed"
+
+
+def test_the_root_is_the_project_unless_the_command_names_a_folder(script, start, tmp_path):
+    harness = start(
+        f"[mcp.all]\ncommand = {json.dumps(['node', script, 'stdio'])}\n"
+        f"[mcp.placed]\ncommand = {json.dumps(['node', script, 'stdio', str(tmp_path)])}"
+    )
+    until(lambda: "get-roots-list" in harness.send("/mcp all"))
+    assert harness.cwd.as_uri() in harness.call("mcp__all__get-roots-list").output
+    assert "get-sum" in (placed := harness.send("/mcp placed"))
+    assert "get-roots-list" not in placed
 
 
 def test_arguments_are_completed_by_the_server(script, world):

@@ -5,6 +5,7 @@ import pytest
 
 from openprogram.api import UserError
 from openprogram.api.testing import Harness
+from openprogram_doctor import checks
 from openprogram_mcp import server
 from support.waiting import until
 from support.world import is_alive
@@ -89,7 +90,7 @@ def test_no_descendant_outlives_the_project(tmp_path, mock_command):
 
 def test_servers_follow_the_config(start, mock, mock_command):
     harness = start()
-    assert "ready" in harness.send(f"/mcp add mock --env A=b=c -- {shlex.join(mock_command)}")
+    assert "ready" in harness.send(f"/mcp add mock --env=A=b=c -- {shlex.join(mock_command)}")
     assert json.loads(harness.call("mcp__mock__look").output)["A"] == "b=c"
     (harness.home / "config.toml").write_text(mock(more='env = { A = "changed" }'))
     harness.send("/mcp")
@@ -100,6 +101,21 @@ def test_servers_follow_the_config(start, mock, mock_command):
         pause=lambda: harness.send("/mcp"),
     )
     assert servers_offered(harness) == set()
+
+
+def test_a_name_with_a_dot_is_removed_and_comments_stay(start, mock):
+    kept = "# Mine\n" + mock(name="docs", more="enabled = false  # for now")
+    harness = start(kept + mock(name='"docs.example"', more="enabled = false"))
+    assert harness.send("/mcp remove docs.example") == "Removed docs.example from your config.toml."
+    assert (harness.home / "config.toml").read_text() == kept
+
+
+def test_a_slow_server_costs_doctor_no_other_finding(tmp_path, mock, monkeypatch):
+    monkeypatch.setattr(server, "PATIENCE_SECONDS", server.PATIENCE_SECONDS / 100)
+    monkeypatch.setattr(checks, "CHECK_SECONDS", checks.CHECK_SECONDS / 2)
+    with Harness(tmp_path, config=mock("never")) as harness:
+        findings = {name: finding for name, _, finding in harness.query("/worker-checks")}
+    assert findings["MCP"] == "mock is starting." and "Files" in findings
 
 
 def test_mistakes_change_nothing(start):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from openprogram.api import UserError
+from openprogram.api import ModelInfo, Provider, UserError
 from openprogram.api.testing import Harness
 
 
@@ -39,3 +39,13 @@ def test_only_a_listed_model_becomes_the_default(tmp_path, model):
         assert "does not list othre" in app.send("/model othre")
         assert app.transcript.state.model == "mine/othre"
         assert 'model = "mine/other"' in (app.home / "config.toml").read_text()
+
+
+def test_a_listed_model_may_be_named_without_its_tag(tmp_path, model, monkeypatch):
+    async def listed(self, context):
+        return [ModelInfo("qwen3:latest")]
+
+    monkeypatch.setattr(Provider, "models", listed)
+    with Harness(tmp_path, config=f'[providers.ollama]\nbase_url = "{model.url}"') as app:
+        assert app.send("/model ollama/qwen3") == "The model is now ollama/qwen3."
+        assert 'model = "ollama/qwen3"' in (app.home / "config.toml").read_text()
