@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,10 +17,12 @@ from openprogram.permissions import Rule
 from openprogram.protocol.events import PluginSource
 from openprogram.registry import plugin_sources
 from openprogram.settings import config
-from openprogram.settings.config import Config, McpServer, Permissions
+from openprogram.settings.config import Config, McpServer, Permissions, ShellHook
 from openprogram.settings.mcp_json import load_servers
 from openprogram.settings.trust import Claim, Trust, digest_of_files
 from openprogram.workspace import Workspace
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -44,8 +47,7 @@ def read_setup(workspace: Workspace) -> Setup:
     """Only a fault in the user's own config raises. A project's is noted, and the rest goes on."""
     home = workspace.state_folder
     setup = Setup(own := config.load(home), own, Trust(home, workspace.root))
-    if unknown := ", ".join(setup.config.unknown):
-        setup.problems.append(f"config.toml has settings that mean nothing here: {unknown}.")
+    setup.problems += own.ignored
     with setup.noting_problems():
         _add_servers(setup, load_servers(home))
     sources = [*plugin_sources.installed(), *plugin_sources.in_folder(home / "plugins", "user")]
@@ -102,47 +104,40 @@ def _trusted_servers(
 
 def _merged(setup: Setup, theirs: Config, workspace: Workspace) -> Config:
     """Rules that only restrict need no trust. How the terminal looks is the user's alone."""
-    ours, trust = setup.config, setup.trust
+    ours, trust, rules = setup.config, setup.trust, theirs.permissions
+    setup.problems += theirs.ignored
 
-    def allows(description: str, value: object = "") -> bool:
-        shown = f": {msgspec.json.encode(value).decode()}" if value != "" else ""
-        return trust.allows(Claim.of(description + shown))
+    def allows(description: str) -> bool:
+        return trust.allows(Claim.of(description))
 
-    hooks = [
-        hook
-        for hook in theirs.hooks
-        if trust.allows(
-            _claim_to_run(
-                f"Run on {hook.event}: {hook.command}",
-                hook,
-                _words_of(hook.command),
-                workspace,
-            )
-        )
-    ]
-    allowed = [
-        rule
-        for rule in _valid(theirs.permissions.allow, setup)
-        if allows(f"Allow {rule} without asking")
-    ]
+    def trusted_tables(kind: str, tables: dict[str, T]) -> dict[str, T]:
+        return {
+            name: table
+            for name, table in tables.items()
+            if allows(f"Set the {kind} {name}: {msgspec.json.encode(table).decode()}")
+        }
+
+    def may_run(hook: ShellHook) -> bool:
+        description = f"Run on {hook.event}: {hook.command}"
+        return trust.allows(_claim_to_run(description, hook, _words_of(hook.command), workspace))
+
+    hooks = list(filter(may_run, theirs.hooks))
+    allowed = [r for r in _valid(rules.allow, setup) if allows(f"Allow {r} without asking")]
+    folders = [each for each in theirs.command_folders if allows(f"Read commands from {each}")]
+    sets_the_model = theirs.model and allows(f"Use the model {theirs.model}")
     return replace(
         ours,
-        model=theirs.model
-        if theirs.model and allows(f"Use the model {theirs.model}")
-        else ours.model,
-        providers=ours.providers
-        | {n: p for n, p in theirs.providers.items() if allows(f"Set the provider {n}", p)},
+        model=theirs.model if sets_the_model else ours.model,
+        providers=ours.providers | trusted_tables("provider", theirs.providers),
         permissions=Permissions(
             ours.permissions.allow + allowed,
-            ours.permissions.ask + _valid(theirs.permissions.ask, setup),
-            ours.permissions.deny + _valid(theirs.permissions.deny, setup),
+            ours.permissions.ask + _valid(rules.ask, setup),
+            ours.permissions.deny + _valid(rules.deny, setup),
         ),
         mcp=ours.mcp | _trusted_servers(trust, theirs.mcp, workspace),
         hooks=ours.hooks + hooks,
-        plugins=ours.plugins
-        | {n: p for n, p in theirs.plugins.items() if allows(f"Set the plugin {n}", p)},
-        command_folders=ours.command_folders
-        + [f for f in theirs.command_folders if allows(f"Read commands from {f}")],
+        plugins=ours.plugins | trusted_tables("plugin", theirs.plugins),
+        command_folders=ours.command_folders + folders,
     )
 
 

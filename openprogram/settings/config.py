@@ -8,23 +8,14 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 
 from openprogram.errors import UserError
+from openprogram.settings import mistakes
 from openprogram.settings.home import write_private
 
 MAX_BYTES = 1 << 20
 ThinkingDetail = Literal["collapsed", "expanded", "hidden"]
 ToolDetail = Literal["collapsed", "expanded", "lean"]  # lean hides the reads that went well
 HookEvent = Literal["session-start", "prompt", "before-tool", "after-tool", "turn-end"]
-_CHOICES = {"thinking": ThinkingDetail, "tools": ToolDetail, "event": HookEvent}
-_TERMS = {
-    "`array`": 'a list such as ["a", "b"]',
-    "`str`": "text in quotes",
-    "`bool`": "true or false",
-    "`int`": "a whole number",
-    "`object`": "a [table]",
-    "Object contains unknown field": "There is no setting",
-    "Object missing required field": "It lacks",
-    "enum value": "value",
-}
+FrontEnd = Literal["ask", "terminal", "web"]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=3600)]
 
 
@@ -79,7 +70,7 @@ class Config(msgspec.Struct, frozen=True):
     plugins: dict[str, dict[str, Any]] = {}  # `enabled`, and whatever each plugin reads
     command_folders: list[str] = []
 
-    front_end: Literal["ask", "terminal", "web"] = "ask"
+    front_end: FrontEnd = "ask"
     theme: str = "auto"
     vim: bool = False
     thinking: ThinkingDetail = "collapsed"
@@ -91,20 +82,34 @@ class Config(msgspec.Struct, frozen=True):
     escape_wait_ms: Annotated[int, msgspec.Meta(ge=0, le=2000)] = 0  # 0 leaves it to the link
     keys: dict[str, str | list[str]] = {}
 
-    unknown: list[str] = []  # not a setting: the names in the file that mean nothing to us
+    ignored: list[str] = []  # not a setting: a complaint for each name that means nothing to us
+
+
+_ENTRIES = {"providers": ProviderSettings, "agents": AgentSettings, "mcp": McpServer}
+_CHOICES = {
+    "thinking": get_args(ThinkingDetail),
+    "tools": get_args(ToolDetail),
+    "event": get_args(HookEvent),
+    "front_end": get_args(FrontEnd),
+}
 
 
 def load(folder: str | Path) -> Config:
-    path = _file_in(folder)
+    path, text = _file_in(folder), ""
     try:
-        table = {_normal(name): value for name, value in tomllib.loads(read_text(path)).items()}
-        unknown = [name for name in table if name not in Config.__struct_fields__]
-        _check_entries(table)
-        return msgspec.convert({**table, "unknown": unknown}, Config)
+        text = read_text(path)
+        table = {_normal(name): value for name, value in tomllib.loads(text).items()}
+        for section, kind in _ENTRIES.items():
+            mistakes.check_each(table.get(section), kind, section)
+        ignored = [
+            f"{path}, line {mistakes.line_of([name], text)}: there is no setting `{name}`."
+            for name in table
+            if name not in Config.__struct_fields__
+        ]
+        return msgspec.convert({**table, "ignored": ignored}, Config)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise UserError(
-            f"{path} can't be used: {_plainly(error)}. Fix it, then try again."
-        ) from error
+        cause = mistakes.explain(error, text, _CHOICES)
+        raise UserError(f"{path} can't be used: {cause}. Fix it, then try again.") from error
 
 
 def save(folder: str | Path, name: str, value: Any) -> None:
@@ -147,26 +152,6 @@ def _file_in(folder: str | Path) -> Path:
     if path.exists() or not os.access(folder, os.R_OK):
         return path
     return next((each for each in path.parent.glob("*") if each.name.lower() == path.name), path)
-
-
-def _check_entries(table: dict[str, Any]) -> None:
-    """msgspec doesn't name the entry of a table that is at fault, so try each by itself."""
-    for section in ("providers", "agents", "mcp"):
-        for name, entry in table[section].items() if isinstance(table.get(section), dict) else ():
-            try:
-                msgspec.convert({section: {name: entry}}, Config)
-            except msgspec.ValidationError as error:
-                raise ValueError(str(error).replace("[...]", f".{name}")) from error
-
-
-def _plainly(error: Exception) -> str:
-    text = str(error).replace(" - at `$.", " at `")
-    for term, meaning in _TERMS.items():
-        text = text.replace(term, meaning)
-    choices = next((each for field, each in _CHOICES.items() if text.endswith(f"{field}`")), None)
-    return (
-        f"{text}; it can be {', '.join(get_args(choices))}" if choices and "value" in text else text
-    )
 
 
 def _as_written(name: str, table: Any) -> str:

@@ -6,7 +6,10 @@ from typing import Any
 import msgspec
 
 from openprogram.errors import UserError
+from openprogram.settings import mistakes
 from openprogram.settings.config import McpServer, read_text
+
+_SECTIONS = ("mcpservers", "servers")
 
 
 class _Server(msgspec.Struct):
@@ -21,17 +24,22 @@ class _Server(msgspec.Struct):
 def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
     import json  # its errors name the line, which msgspec's don't
 
-    path = folder / ".mcp.json"
+    path, written = folder / ".mcp.json", ""
     try:
-        whole = msgspec.convert(json.loads(read_text(path).strip() or "{}"), dict[str, Any])
+        written = read_text(path)
+        whole = msgspec.convert(json.loads(written.rstrip() or "{}"), dict[str, Any])
         whole.pop("$schema", None)
-        lists = (each for key, each in whole.items() if key.lower() in ("mcpservers", "servers"))
-        servers = msgspec.convert(next(lists, whole), dict[str, _Server])
+        section = next((key for key in whole if key.lower() in _SECTIONS), "mcpServers")
+        mistakes.check_each(entries := whole.get(section, whole), _Server, section)
+        servers = msgspec.convert(entries, dict[str, _Server])
         for name, server in servers.items():
             if not (server.command or server.url or server.disabled):
-                raise ValueError(f"`{name}` is not `mcpServers`, nor has it a `command` or a `url`")
+                raise ValueError(
+                    f"line {mistakes.line_of([name], written)}: `{name}` is not `mcpServers`, "
+                    "nor has it a `command` or a `url`"
+                )
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise UserError(f"{path} can't be used: {error}.") from error
+        raise UserError(f"{path} can't be used: {mistakes.explain(error, written, {})}.") from error
 
     def text(value: object) -> str:
         return (

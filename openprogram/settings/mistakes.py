@@ -1,0 +1,65 @@
+"""Saying what is wrong in a settings file, and on which line. msgspec knows only the setting."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+_TERMS = {
+    "`array`": 'a list such as ["a", "b"]',
+    "`str`": "text in quotes",
+    "`bool`": "true or false",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`object`": "a table",
+    "Object contains unknown field": "There is no setting",
+    "Object missing required field": "It lacks",
+    "enum value": "value",
+}
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+def check_each(entries: object, kind: type, section: str) -> None:
+    """msgspec doesn't name the entry of a table that is at fault, so try each by itself."""
+    for name, entry in entries.items() if isinstance(entries, Mapping) else ():
+        try:
+            msgspec.convert(entry, kind)
+        except msgspec.ValidationError as error:
+            cause, within = _cause_and_place(error)
+            raise msgspec.ValidationError(f"{cause} - at `$.{section}.{name}{within}`") from error
+
+
+def explain(error: Exception, text: str, choices: Mapping[str, Sequence[Any]]) -> str:
+    """`text` is the file's. `choices` has the values that a setting can take, by its last name."""
+    if not isinstance(error, msgspec.ValidationError):
+        return str(error)
+    cause, place = _cause_and_place(error)
+    setting = place.removeprefix(".").removesuffix("[...]")
+    unknown = re.findall(r"unknown field `(.*)`", cause)
+    if "enum value" in cause and (values := choices.get(setting.rpartition(".")[2])):
+        cause += f"; it can be {', '.join(values)}"
+    for term, meaning in _TERMS.items():
+        cause = cause.replace(term, meaning)
+    if not setting:
+        return cause
+    return f"line {line_of([*setting.split('.'), *unknown], text)}, `{setting}`: {cause}"
+
+
+def line_of(steps: Sequence[str], text: str) -> int:
+    """Follows names such as `hooks[1]` and `event` through TOML or JSON, as far as it can."""
+    text, at = _COMMENT.sub("", text), 0
+    for step in steps:
+        name, _, position = step.removesuffix("]").partition("[")
+        spelled = "[-_]".join(map(re.escape, re.split("[-_]", name)))
+        key = re.compile(rf"(?<![\w-]){spelled}[\"']?[ \t]*(\]\]|[].=:])", re.IGNORECASE)
+        found = list(key.finditer(text, at))
+        if position.isdecimal() and (tables := [each for each in found if each[1] == "]]"]):
+            found = tables[int(position) :]
+        at = found[0].start() if found else at
+    return text.count("\n", 0, at) + 1
+
+
+def _cause_and_place(error: msgspec.ValidationError) -> tuple[str, str]:
+    cause, _, place = str(error).partition(" - at `$")
+    return cause, place.removesuffix("`")
