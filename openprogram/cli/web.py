@@ -6,7 +6,6 @@ import os
 import sys
 import webbrowser
 from pathlib import Path
-from typing import cast
 
 import msgspec
 
@@ -15,7 +14,6 @@ from openprogram.client.connection import ask_once, own_environment
 from openprogram.client.launch import Launch
 from openprogram.errors import UserError
 from openprogram.protocol.requests import Open, Pong
-from openprogram.protocol.state import Mode
 from openprogram.settings import address
 from openprogram.settings.home import write_private
 
@@ -35,17 +33,7 @@ def run(options: Options) -> int:
 
 
 def _invitation(launch: Launch) -> str:
-    opening = Open(
-        launch.cwd,
-        own_environment(),
-        session=launch.session,
-        latest=launch.latest,
-        model=launch.model,
-        agent=launch.agent,
-        mode=cast("Mode | None", launch.mode),
-        added_folders=launch.added_folders,
-        observe=launch.observe,
-    )
+    opening = Open(launch.cwd, own_environment(), **launch.session_choices())
     if not (where := address.read(launch.home)):
         raise UserError(_NO_PAGE)
     worker = http.client.HTTPConnection("127.0.0.1", where.port, timeout=_PATIENCE_SECONDS)

@@ -11,6 +11,8 @@ from openprogram.text.phrases import home_relative
 
 TYPE_CHECKING = False  # `typing` would slow the start
 if TYPE_CHECKING:
+    from typing import Any
+
     from openprogram.client.remote import Remote
 
 # The worker serves every project, so it must not keep one project's variables.
@@ -28,6 +30,11 @@ class Launch:
         self.added_folders: list[str] = []
         self.first_lines: list[str] = []  # commands to run before the prompt
         self.remote: Remote | None = None  # where the worker is, unless it is on this machine
+
+    def session_choices(self) -> dict[str, Any]:
+        """The fields of the first `Open` that the command line decides."""
+        names = ("session", "latest", "model", "agent", "mode", "added_folders", "observe")
+        return {name: getattr(self, name) for name in names}
 
     def place(self, folder: str) -> str:
         """One of the worker's folders, as the user should see it."""

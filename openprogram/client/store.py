@@ -5,7 +5,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import msgspec
 
@@ -17,7 +17,7 @@ from openprogram.listeners import Listeners
 from openprogram.protocol import events, requests
 from openprogram.protocol.events import Catalog, Event, Page, Progress, Question
 from openprogram.protocol.items import Item, Notice, TurnEnd
-from openprogram.protocol.state import Mode, SessionState
+from openprogram.protocol.state import SessionState
 from openprogram.protocol.transcript import Transcript
 from openprogram.registry import invocation
 from openprogram.registry.actions import ACTIONS
@@ -227,15 +227,7 @@ class Client(Listeners):
             attended=self._attended,
         )
         if not state.id:
-            return msgspec.structs.replace(
-                request,
-                session=launch.session,
-                latest=launch.latest,
-                model=launch.model,
-                agent=launch.agent,
-                mode=cast("Mode | None", launch.mode),
-                added_folders=launch.added_folders,
-            )
+            return msgspec.structs.replace(request, **launch.session_choices())
         if state.status != "new":
             return msgspec.structs.replace(request, session=state.id)
         # As far as we know it was never stored, and then it went with the worker.
