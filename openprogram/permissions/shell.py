@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -39,6 +39,7 @@ class Part:
     words: tuple[str | None, ...]  # None for a word that bash would expand
     spellings: tuple[str, ...]  # every word unquoted, with its expansions as written
     is_piped: bool = False  # it reads another command's output
+    writes_file: bool = False  # by a redirection of its own, or of a group that it ends
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def parse_line(command: str) -> ShellLine:
     is_sound = not root.has_error and not _UNREADABLE.search(command)
     return ShellLine(
         is_understood=is_sound and all(bash_agrees(node, source) for node, _ in nodes),
-        parts=tuple(_part(node, source, piped) for node, piped in nodes if node.type in _COMMANDS),
+        parts=_parts(nodes, source),
         side_effects=tuple(text_of(node) for node, _ in nodes if _has_side_effect(node, source)),
         operands=tuple(spelling(word) for node, _ in nodes for word in _operands(node)),
         inputs=tuple(text for node, _ in nodes if (text := _input(node))),
@@ -96,6 +97,16 @@ def _flatten(root: Node) -> list[tuple[Node, bool]] | None:
             children.append((child, is_piped, depth + 1))
         waiting += reversed(children)
     return nodes
+
+
+def _parts(nodes: list[tuple[Node, bool]], source: bytes) -> tuple[Part, ...]:
+    parts = []
+    for node, is_piped in nodes:
+        if node.type in _COMMANDS:
+            parts.append(_part(node, source, is_piped))
+        elif parts and node.type == "file_redirect" and not _is_harmless_redirect(node):
+            parts[-1] = replace(parts[-1], writes_file=True)
+    return tuple(parts)
 
 
 def _part(node: Node, source: bytes, is_piped: bool) -> Part:

@@ -47,12 +47,14 @@ class Unwrapped:
 
     commands: list[Words] = field(default_factory=list)
     piped: list[Words] = field(default_factory=list)
+    writing: list[Words] = field(default_factory=list)  # redirected into a file
     operands: list[str] = field(default_factory=list)
     is_understood: bool = True
 
     def add_line(self, text: str, depth: int, is_piped: bool) -> None:
         line = parse_line(text)
         self.operands += line.operands
+        self.writing += (part.spellings for part in line.parts if part.writes_file)
         for part in line.parts:
             self.add_command(part.spellings, line, depth, is_piped or part.is_piped)
         if not line.is_understood:

@@ -31,12 +31,13 @@ def openprogram_commands() -> list[Command]:
 
 @hookimpl
 async def openprogram_event(event: Happening, session: Session) -> str | None:
-    match event:
-        case TurnEnding() | TurnEnded("failed" | "interrupted"):
-            from openprogram_report.closing import close_turn
+    # If the next turn has already begun, its items aren't final. Its own end will judge both.
+    was_cut_short = isinstance(event, TurnEnded) and event.outcome in ("failed", "interrupted")
+    if not (isinstance(event, TurnEnding) or (was_cut_short and not session.state.busy)):
+        return None
+    from openprogram_report.closing import close_turn
 
-            return await close_turn(session)
-    return None
+    return await close_turn(session)
 
 
 @hookimpl

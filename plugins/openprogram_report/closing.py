@@ -1,20 +1,30 @@
-"""The verdict as a turn ends: a line for the transcript, and its kind for the session picker."""
+"""The verdict as a turn ends: a line for the transcript, and its kind for the session picker.
+
+The whole log is read once while a session is loaded. After that, each turn reads only itself.
+"""
 
 import asyncio
 
-from openprogram.api import Session
+from openprogram.api import Session, joined
 from openprogram_report.ledger import Ledger
-from openprogram_report.verdicts import joined, verdict_of
+from openprogram_report.verdicts import verdict_of
+
+_LEDGER = "report.ledger"
 
 
 async def close_turn(session: Session) -> str | None:
-    ledger = await asyncio.to_thread(Ledger(session.state.cwd).read, session.items())
-    start = ledger.turn_start
+    # It is taken out while the thread has it, as that may outlive a turn that is stopped.
+    ledger: Ledger = session.memory.pop(_LEDGER, None) or Ledger(session.state.cwd)
+    judged = ledger.last_item
+    await asyncio.to_thread(ledger.read, session.items(after=judged))
+    start = max(ledger.turn_start, judged + 1)  # no message begins the turn of /compact
     verdict = verdict_of(ledger, busy=False, since=start)
+    has_changed = any(change.item >= start for change in ledger.changes.values())
+    has_checked = any(run.call.id >= start and run.status != "unknown" for run in ledger.runs)
+    has_claimed = ledger.claim is not None and ledger.claim[0].id >= start
+    ledger.forget_history()
+    session.memory[_LEDGER] = ledger
     session.publish("verdict", None if verdict.kind == "quiet" else verdict.kind)
-    has_changed = any(change.item > start for change in ledger.changes.values())
-    has_checked = any(run.call.id > start and run.status != "unknown" for run in ledger.runs[-20:])
-    has_claimed = ledger.claim is not None and ledger.claim[0].id > start
     line = joined(
         verdict.text * (verdict.kind != "quiet" and (has_changed or has_checked)),
         "says tests pass, but no run was seen" * has_claimed,

@@ -17,6 +17,7 @@ from openprogram.api import (
     UserError,
     age,
     home_relative,
+    joined,
     split_arguments,
 )
 from openprogram_report.printing import as_text
@@ -25,7 +26,6 @@ from openprogram_report.reporting import report_on
 from openprogram_report.shapes import Record, Report, Trace
 from openprogram_report.transcripts import read_transcript
 from openprogram_report.transcripts.recent import DAYS, Recent, recent_sessions
-from openprogram_report.verdicts import joined
 
 _NONE_RECENT = f"Claude Code and Codex have no session from the last {DAYS} days."
 
@@ -120,7 +120,7 @@ async def _find(context: CommandContext, target: str) -> Trace:
 def _trace(state: SessionState, items: Sequence[Item]) -> Trace:
     gaps = ["Files that the other agent's commands changed may be missing."] * bool(state.agent)
     plan = state.published.get("plan", ())
-    return Trace(items, state.cwd, state.title, state.busy, plan, gaps)
+    return Trace(items, state.cwd, state.title, state.busy, plan, gaps, is_ours=True)
 
 
 def _latest_here(context: CommandContext) -> SessionState:

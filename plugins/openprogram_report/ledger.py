@@ -12,6 +12,7 @@ from openprogram_report.outcomes import Run, runs_of
 from openprogram_report.runners import Check
 
 CLAIM_CHARACTERS = 4000  # from the end of a reply
+MAX_FAILURES_CARRIED = 100
 _NEVER_RAN = ("pending", "waiting", "denied", "refused")
 _SENTENCE = re.compile(r"[^.!\n]+")
 _CLAIM = re.compile(
@@ -44,11 +45,13 @@ class Ledger:
         self.turn_start = 0
         self.ending: TurnEnd | None = None  # of the latest turn, if it has ended
         self.milestones: list[Item] = []
+        self.last_item = 0
         self._prefix = f"{cwd.rstrip('/')}/" if cwd else ""
         self._tests_ran = False  # since the last change
 
     def read(self, items: Iterable[Item]) -> Self:
         for item in items:
+            self.last_item = item.id
             if isinstance(item, ToolCall):
                 self._call(item)
             elif item.parent:
@@ -65,6 +68,18 @@ class Ledger:
                 self.ending = item
                 self.milestones.append(item)
         return self
+
+    def forget_history(self) -> None:
+        """Keep only what later turns' verdicts rest on, which doesn't grow with their number."""
+        self.runs = [run for run in self.runs if run.status == "passed"][-1:]
+        self.failures = dict([*self.failures.items()][-MAX_FAILURES_CARRIED:])
+        self.changes, self.waiting, self.dangers, self.milestones = {}, [], [], []
+
+    def add_unrecorded(self, paths: Iterable[str]) -> None:
+        """Changes that no item tells of."""
+        for path in paths:
+            self.changes.pop(path, None)
+            self.changes[path] = self.unverified[path] = Change(0, is_observed=False)
 
     def _call(self, call: ToolCall) -> None:
         if call.status in _NEVER_RAN:

@@ -20,8 +20,6 @@ _HIDES_EXIT = re.compile(r"[|;\n]|(?<![&>])&(?![&>])")
 _NO_FINDING = ("Its shell syntax", "Which program")  # `danger` couldn't tell
 _PREPARES = frozenset(("cd", "pushd", "source", ".", "export", "set", "sh", "bash", "zsh"))
 _ONLY_SHOWS = frozenset(("tail", "head", "grep", "tee", "cat", "echo", "wc", "sort", "true", "ls"))
-# A later command's redirection. One in the check's own pipeline only keeps its output.
-_SHOWS_INTO_A_FILE = re.compile(r"(?:[;\n]|&&|\|\|)[^>]{0,2000}>(?!&|>? ?/dev/)")
 _IGNORES_ERRORS = re.compile(r" (?:-[a-z]*i[a-z]*|--ignore-errors)\b")
 _FIXES = frozenset(("--fix", "--write"))
 
@@ -42,39 +40,37 @@ def read_line(command: str) -> Line:
         return Line(danger=risk)
     checks: list[Check] = []
     writes: Literal["before", "after", "never"] = "never"
-    folder = ""
-    for each in _innermost(command):
-        if each[0] in ("cd", "pushd"):
-            folder = posixpath.join(folder, each[-1])
-        check = check_in(each)
-        is_idle = each[0] in _PREPARES or (checks and each[0] in _ONLY_SHOWS)
-        if not (check or is_idle) or not _FIXES.isdisjoint(each):
+    found, folder, is_check_output = unwrap(command), "", False
+    for written in _innermost(found.commands):
+        program = plain_form(written)[0]
+        if program in ("cd", "pushd"):
+            folder = posixpath.join(folder, written[-1])
+        check = check_in(written)
+        # Keeping a check's output in a file is no change.
+        is_check_output = bool(check) or (is_check_output and written in found.piped)
+        saves = not is_check_output and (program == "tee" or written in found.writing)
+        is_idle = program in _PREPARES or (checks and program in _ONLY_SHOWS and not saves)
+        if not (check or is_idle) or not _FIXES.isdisjoint(written):
             writes = "after" if checks else "before"
         if check:
             checks.append(check._replace(folder=folder))
     if not checks or command.rstrip().endswith(" &"):
         return Line(danger=risk)
-    if _SHOWS_INTO_A_FILE.search(_QUOTED.sub("x", _onward(command, checks[0]))):
-        writes = "after"
     return Line(tuple(checks), _hides_exit(command, checks[0]), writes, risk)
 
 
-def _innermost(command: str) -> list[Words]:
+def _innermost(layers: list[Words]) -> list[Words]:
     """Each simple command, without the wrappers around it."""
-    layers = unwrap(command).commands
     return [
-        plain_form(outer)
+        outer
         for outer, inner in zip(layers, [*layers[1:], ()], strict=False)
         if not 0 < len(inner) < len(outer) or outer[-len(inner) :] != inner
     ]
 
 
-def _onward(command: str, check: Check) -> str:
-    return command[max(0, command.find(check.runner.name.split()[0])) :].strip()
-
-
 def _hides_exit(command: str, first: Check) -> bool:
-    onward = _QUOTED.sub("", _onward(command, first)).replace("\\\n", "")
+    start = max(0, command.find(first.runner.name.split()[0]))
+    onward = _QUOTED.sub("", command[start:].strip()).replace("\\\n", "")
     if first.runner.name == "make" and _IGNORES_ERRORS.search(onward):
         return True
     if "pipefail" in command:

@@ -11,13 +11,13 @@ from openprogram.api import (
     UserError,
     UserMessage,
     head_and_tail,
+    joined,
     looks_secret,
     plain,
     redact,
 )
-from openprogram_report.reporting import gist
+from openprogram_report.reporting import safe_gist
 from openprogram_report.shapes import Record, Trace
-from openprogram_report.verdicts import joined
 
 MAX_CHARACTERS = 40_000
 
@@ -26,7 +26,7 @@ def record_of(trace: Trace, id: int) -> Record:
     title, text = _described(next((item for item in trace.items if item.id == id), None))
     if not title:
         raise UserError(f"There is no record {id}. The report gives each statement's number.")
-    return Record(gist(title), head_and_tail(redact(plain(text)), MAX_CHARACTERS))
+    return Record(safe_gist(title), head_and_tail(redact(plain(text)), MAX_CHARACTERS))
 
 
 def _described(item: Item | None) -> tuple[str, str]:

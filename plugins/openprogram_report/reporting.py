@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from openprogram.api import Item, ToolCall, TurnEnd, UserMessage, count, plain, redact
+from openprogram.api import Item, ToolCall, TurnEnd, UserMessage, count, gist, joined, plain, redact
 from openprogram_report.ledger import Change, Ledger
 from openprogram_report.outcomes import Run
 from openprogram_report.shapes import Known, Moment, Report, Statement, Trace
-from openprogram_report.verdicts import joined, verdict_of
+from openprogram_report.unrecorded import unrecorded_changes
+from openprogram_report.verdicts import verdict_of
 
 MAX_STATEMENTS = 100  # of each sort; the latest are kept
 MAX_MOMENTS = 300
@@ -21,8 +22,10 @@ def report_on(trace: Trace, until: int = 0) -> Report:
     if until and trace.items and until < trace.items[-1].id:
         ledger = Ledger(trace.cwd).read(item for item in trace.items if item.id <= until)
         busy, plan = bool(ledger.turn_start and not ledger.ending), ledger.plan
+    elif trace.is_ours and not busy:
+        ledger.add_unrecorded([*unrecorded_changes(ledger, trace.items, trace.cwd)])
     return Report(
-        gist(trace.title),
+        safe_gist(trace.title),
         verdict_of(ledger, busy=busy),
         list(_needs_you(ledger)),
         [_check(run) for run in reversed(ledger.runs[-MAX_STATEMENTS:])]
@@ -36,25 +39,24 @@ def report_on(trace: Trace, until: int = 0) -> Report:
     )
 
 
-def gist(text: str) -> str:
+def safe_gist(text: str) -> str:
     """Redacted before it is cut, as half a key would no longer be recognised."""
-    line = " ".join(redact(plain(text[: GIST_CHARACTERS * 10])).split())
-    return line if len(line) <= GIST_CHARACTERS else f"{line[: GIST_CHARACTERS - 1]}…"
+    return gist(redact(plain(text[: GIST_CHARACTERS * 10])), GIST_CHARACTERS)
 
 
 def _needs_you(ledger: Ledger) -> Iterator[Statement]:
     for call in ledger.waiting:
         asked = call.question or f"Approve {call.name} {call.subject}"
-        yield Statement(gist(asked), "observed", call.id, "waiting")
+        yield Statement(safe_gist(asked), "observed", call.id, "waiting")
     for run in [*ledger.failures.values()][-MAX_STATEMENTS:]:
-        text = f"{gist(run.call.subject)} · it has not passed since"
+        text = f"{safe_gist(run.call.subject)} · it has not passed since"
         yield Statement(text, "derived", run.call.id, "failed")
     if (end := ledger.ending) and end.outcome in ("failed", "incomplete"):
-        text = joined("The turn didn't finish", gist(end.reason))
+        text = joined("The turn didn't finish", safe_gist(end.reason))
         yield Statement(text, "observed", end.id, end.outcome)
     if ledger.claim:
         reply, sentence = ledger.claim
-        text = f"“{gist(sentence)}” · no test run backs this"
+        text = f"“{safe_gist(sentence)}” · no test run backs this"
         yield Statement(text, "reported", reply.id, "claim")
     if ledger.unverified:
         text = f"{count(len(ledger.unverified), 'file')} changed, with no full passing check since"
@@ -68,7 +70,7 @@ def _dangers(dangers: Sequence[tuple[ToolCall, str]]) -> Iterator[Statement]:
     latest = {call.subject: (call, reason) for call, reason in dangers}
     for call, reason in sorted(latest.values(), key=lambda each: -each[0].id)[:MAX_STATEMENTS]:
         text = joined(
-            gist(call.subject),
+            safe_gist(call.subject),
             reason,
             f"{times[call.subject]} times" * (times[call.subject] > 1),
             f"exit {call.exit_code}" * bool(call.exit_code),
@@ -80,8 +82,8 @@ def _dangers(dangers: Sequence[tuple[ToolCall, str]]) -> Iterator[Statement]:
 
 def _check(run: Run) -> Statement:
     runner, scope, _ = run.check
-    command = gist(run.call.subject)
-    text = joined(command, f"{'narrowed ' * bool(scope)}{runner.kind}", gist(run.evidence))
+    command = safe_gist(run.call.subject)
+    text = joined(command, f"{'narrowed ' * bool(scope)}{runner.kind}", safe_gist(run.evidence))
     if run.status == "unknown":
         return Statement(text, "unknown", run.call.id, run.status)
     is_certain = run.status != "partial" and run.call.exit_code is not None
@@ -90,14 +92,15 @@ def _check(run: Run) -> Statement:
 
 def _change(path: str, change: Change) -> Statement:
     run = change.cleared_by
-    text = joined(gist(path), f"{run.check.runner.name} passed since" if run else "")
+    passed = f"{run.check.runner.name} passed since" if run else ""
+    text = joined(safe_gist(path), "changed outside this session" * (not change.item), passed)
     known: Known = "observed" if change.is_observed else "derived"
     return Statement(text, known, change.item, "checked" if run else "unverified")
 
 
 def _left_of(plan: Sequence[Mapping[str, str]], item: int) -> list[Statement]:
     return [
-        Statement(gist(step.get("text", "")), "planned", item, step.get("status", "pending"))
+        Statement(safe_gist(step.get("text", "")), "planned", item, step.get("status", "pending"))
         for step in plan[:MAX_STATEMENTS]
         if step.get("status") != "done"
     ]
@@ -111,9 +114,9 @@ def _left_out(total: int, noun: str) -> list[Statement]:
 def _label(item: Item) -> str:
     match item:
         case UserMessage(text):
-            return gist(f"You: {text}")
+            return safe_gist(f"You: {text}")
         case ToolCall():
-            return gist(f"{'Ran' if item.kind == 'execute' else 'Changed'} {item.subject}")
+            return safe_gist(f"{'Ran' if item.kind == 'execute' else 'Changed'} {item.subject}")
         case TurnEnd(outcome):
             return f"Turn {outcome}"
     return ""

@@ -4,6 +4,8 @@ import re
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
+from openprogram.api import plain_form
+
 Kind = Literal["tests", "build", "types", "lint"]
 Words = tuple[str, ...]
 
@@ -98,12 +100,23 @@ _CHECKS_NOTHING = frozenset(
     | {"--listTests", "--list", "-list", "--no-run", "--dry-run", "--init", "--showConfig"}
 )
 _NOT_TARGETS = frozenset((".", "./", "./...", "run", "discover", "clean"))
+_PICKS_A_PACKAGE = ("-w", "--workspace", "-F", "--filter", "--prefix", "-C", "--dir", "--cwd")
+_ALL_TESTS = re.compile(r"(\./)?(tests?|__tests__|spec)/?")
 _SKIPS_TESTS = ("-DskipTests", "-Dmaven.test.skip")
 
 PROGRAMS = frozenset(name.split()[0] for name in (*_RUNNERS, *_TASK_RUNNERS))
 
 
-def check_in(words: Words) -> Check | None:
+def check_in(command: Words) -> Check | None:
+    words = plain_form(command)
+    options = command[1 : len(command) - len(words) + 1]  # ahead of the subcommand
+    check = _check_in(words)
+    if check and any(option.partition("=")[0] in _PICKS_A_PACKAGE for option in options):
+        return check._replace(scope=(*options, *check.scope))
+    return check
+
+
+def _check_in(words: Words) -> Check | None:
     if not _CHECKS_NOTHING.isdisjoint(words):
         return None
     if words[0] in ("python", "pypy", "coverage"):
@@ -121,6 +134,9 @@ def check_in(words: Words) -> Check | None:
     if _NEEDS_FLAG.get(runner.name, words[0]) not in words or words[:2] == ("vitest", "watch"):
         return None
     targets, filters = _sorted_out(words[len(runner.name.split()) :], runner)
+    takes_folders = runner.kind == "tests" and runner.language in ("python", "javascript")
+    if takes_folders and any(map(_ALL_TESTS.fullmatch, targets)):
+        targets = []
     return Check(runner, (*targets, *filters))
 
 

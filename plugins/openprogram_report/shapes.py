@@ -21,6 +21,7 @@ class Trace(NamedTuple):
     plan: Sequence[Mapping[str, str]] = ()  # if empty, the latest call of `plan` gives it
     gaps: Sequence[str] = ()  # what the record can't show
     unreadable: int = 0
+    is_ours: bool = False  # its folder is on this machine, and its calls' changes are all known
 
 
 class Statement(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """The one line that answers: can I leave this alone?"""
 
-from openprogram.api import count
+from openprogram.api import count, joined
 from openprogram_report.ledger import Ledger, is_full
 from openprogram_report.outcomes import Run
 from openprogram_report.shapes import Verdict
@@ -21,7 +21,7 @@ def verdict_of(ledger: Ledger, *, busy: bool, since: int = 0) -> Verdict:
     if ledger.unverified:
         latest = max(change.item for change in ledger.unverified.values())
         text = f"{count(len(ledger.unverified), 'file')} changed · unverified"
-        if passes and passes[-1].call.id >= latest and not is_full(passes[-1]):
+        if passes and passes[-1].call.id >= latest > 0 and not is_full(passes[-1]):
             text += f": only {_named(passes[-1])} passed since"
         return Verdict("unverified", text, item=latest)
     if passes:
@@ -29,10 +29,6 @@ def verdict_of(ledger: Ledger, *, busy: bool, since: int = 0) -> Verdict:
         text = joined(changed, f"{_named(run)} passed{' since' * bool(files)}")
         return Verdict("passed", text, item=run.call.id)
     return Verdict("quiet", "No change or passing check was seen")
-
-
-def joined(*parts: str) -> str:
-    return " · ".join(filter(None, parts))
 
 
 def _best(passes: list[Run], ledger: Ledger, since: int) -> Run:

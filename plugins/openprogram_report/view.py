@@ -4,7 +4,7 @@ import asyncio
 
 import msgspec
 
-from openprogram.api import UserError
+from openprogram.api import Notice, ToolCall, UserError
 from openprogram.api.ui import (
     BLANK,
     Block,
@@ -120,8 +120,8 @@ def ReportView(screen: Screen) -> Element:
 
 def _progress(screen: Screen) -> tuple[str, str, int, int]:
     """It differs whenever the report may, but not with each line of a command's output."""
-    calls = screen.transcript.calls.values()
-    return screen.state.id, screen.state.status, len(calls), sum(call.finished for call in calls)
+    items = [i for i in screen.transcript.items.values() if isinstance(i, ToolCall | Notice)]
+    return screen.state.id, screen.state.status, len(items), sum(item.finished for item in items)
 
 
 def _blocks(report: Report, chosen: int) -> tuple[list[Block], int]:

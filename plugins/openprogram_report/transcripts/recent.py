@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from openprogram_report.reporting import gist
+from openprogram_report.reporting import safe_gist
 from openprogram_report.transcripts import gather
 
 DAYS = 7
@@ -34,8 +34,8 @@ def recent_sessions(environment: Mapping[str, str]) -> list[Recent]:
     for updated, agent, path in sorted(_files(environment), reverse=True)[:MAX_SESSIONS]:
         with contextlib.suppress(OSError):
             if (start := gather(path, only_title=True)).items:
-                id, title = path.stem[-_ID_CHARACTERS:], gist(start.title)
-                sessions.append(Recent(id, agent, title, gist(start.cwd), updated, str(path)))
+                id, title = path.stem[-_ID_CHARACTERS:], safe_gist(start.title)
+                sessions.append(Recent(id, agent, title, safe_gist(start.cwd), updated, str(path)))
     return sessions
 
 

@@ -1,11 +1,13 @@
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 
 from openprogram.api import TurnEnd, UserError
 from openprogram.api.testing import Harness
+from openprogram.worker.bound_session import BoundSession
 from openprogram_report import transcripts
 from support.model import call
 
@@ -37,8 +39,37 @@ def test_an_undo_is_a_change_that_no_check_has_followed(harness):
     harness.call("bash", command="make test")
     harness.send("/undo --yes")
     now = harness.query("/report:data")
-    assert now["verdict"]["kind"] == "unverified"
+    assert now["verdict"]["kind"] == harness.transcript.state.published["verdict"] == "unverified"
     assert "fix.py" in harness.query(f"/report:record {now['verdict']['item']}")["text"]
+
+
+def test_the_users_own_edit_after_a_check_is_noticed(harness):
+    harness.call("write", path="Makefile", content=f"{MAKEFILE}\t@date >written-by-the-check\n")
+    harness.call("bash", command="make test")
+    harness.send("thanks")
+    (harness.cwd / "__pycache__").touch()
+    os.utime(harness.cwd / "__pycache__", (time.time(),) * 2)
+    assert harness.query("/report:data")["verdict"]["kind"] == "passed"
+    os.utime(harness.cwd / "Makefile", (time.time(),) * 2)
+    now = harness.query("/report:data")
+    assert now["verdict"]["text"] == "1 file changed · unverified"
+    assert now["changes"][0]["text"] == "Makefile · changed outside this session"
+
+
+def test_a_turn_reads_only_itself_and_carries_over_what_is_open(harness, monkeypatch):
+    harness.call("write", path="Makefile", content="test:\n\t@test -e fix\n")
+    harness.call("bash", command="make test")
+    newest, read, items = max(harness.transcript.items), [], BoundSession.items
+    monkeypatch.setattr(
+        BoundSession, "items", lambda s, after=0: read.append(after) or items(s, after)
+    )
+    harness.call("write", path="fix", content="")
+    assert remark(harness) == "1 file changed · tests failed"
+    harness.call("bash", command="make test")
+    assert remark(harness) == "tests passed"
+    assert min(read) >= newest - 1
+    harness.send("/compact")
+    assert remark(harness) == ""
 
 
 def test_turns_end_with_a_verdict_when_there_is_one(harness):
