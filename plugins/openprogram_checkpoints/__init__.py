@@ -33,7 +33,7 @@ def openprogram_commands() -> list[Command]:
                 hidden=True,
                 run=_handler("reviewing", verb),
             )
-            for verb in ("show", "accept", "revert")
+            for verb in ("show", "accept", "unaccept", "revert")
         ),
     ]
 

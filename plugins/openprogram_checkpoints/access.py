@@ -41,6 +41,12 @@ class _Keeper:
 _keepers: WeakValueDictionary[tuple[Path, Path], _Keeper] = WeakValueDictionary()
 
 
+def has_store(project: Project) -> bool:
+    from openprogram_checkpoints.store import folder_for
+
+    return folder_for(project.workspace).is_dir()
+
+
 async def in_store(project: Project, work: Callable[["Store"], T]) -> T:
     workspace = project.workspace
     key = (workspace.state_folder, workspace.cwd)

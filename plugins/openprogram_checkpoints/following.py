@@ -10,6 +10,7 @@ from openprogram.api import (
     Happening,
     Result,
     Session,
+    SessionDeleted,
     SessionOpened,
     ToolUse,
     TurnEnded,
@@ -38,6 +39,8 @@ async def openprogram_event(event: Happening, session: Session) -> None:
             await _open_call(session, use)
         case TurnEnded() if not session.state.busy:
             await _settle_open_calls(session)
+        case SessionDeleted():
+            await _forget(session)
 
 
 async def openprogram_after_tool(use: ToolUse, result: Result, session: Session) -> Result | None:
@@ -69,9 +72,18 @@ async def _settle_open_calls(session: Session) -> None:
 async def _settle(session: Session, item: int) -> list[str] | None:
     kind, id = session.memory[_OPEN_CALLS].pop(item, None), session.state.id
     # A child agent's calls have records of their own. What happens between them is the user's.
-    delegated = kind == "other" and any(each.parent == item for each in session.items())
+    delegated = kind == "other" and any(each.parent == item for each in session.items(after=item))
     settling = _attempt(session, lambda store: store.settle_call(id, item, disown=delegated))
     return await asyncio.shield(settling)
+
+
+async def _forget(session: Session) -> None:
+    from openprogram_checkpoints import erasing
+    from openprogram_checkpoints.access import has_store
+
+    if has_store(session.project):
+        await _attempt(session, lambda store: erasing.mark(store, session.state.id))
+        await _attempt(session, erasing.sweep)
 
 
 async def _attempt(session: Session, work: Callable[["Store"], T]) -> T | None:

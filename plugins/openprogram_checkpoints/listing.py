@@ -23,3 +23,4 @@ class ShownFile(Struct, frozen=True):
 class Listing(Struct, frozen=True):
     files: list[ShownFile]
     left_out: int
+    has_accepted: bool

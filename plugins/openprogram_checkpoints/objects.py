@@ -4,6 +4,7 @@ Git is handed bytes and never a path of the user's, so no filter, attribute or h
 """
 
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 
 _PATIENCE = 60
 _SETTINGS = ("-c", "core.compression=1", "-c", "fastimport.unpackLimit=20")
+_OVERHEAD_BYTES = 200  # of a stored object, at most
 _FILE_HEAD = re.compile(rb"^diff --git a/(\d+) b/(\d+)\n", re.MULTILINE)
 
 
@@ -31,6 +33,7 @@ class Objects:
             "GIT_ATTR_NOSYSTEM": "1",
             "HOME": str(folder),
         }
+        self._size_at_most = math.inf
         for name in ("", "objects", "objects/pack", "refs"):
             (folder / name).mkdir(0o700, exist_ok=True)
         (folder / "HEAD").touch(0o600)
@@ -44,9 +47,11 @@ class Objects:
             assert git.stdin
             for content in chain([first], contents):
                 git.stdin.write(b"blob\ndata %d\n%b\n" % (len(content), content))
+                self._size_at_most += len(content) + _OVERHEAD_BYTES
             _finish(git, b"")
 
     def add(self, content: bytes) -> str:
+        self._size_at_most += len(content) + _OVERHEAD_BYTES
         return self._run("hash-object", "-w", "--stdin", input=content).decode().strip()
 
     def read_all(self, blobs: Iterable[str]) -> Iterator[bytes]:
@@ -85,9 +90,13 @@ class Objects:
             (int(pieces[n]), int(pieces[n + 1])): pieces[n + 2] for n in range(1, len(pieces), 3)
         }
 
-    def size(self) -> int:
-        folders = os.walk(self._folder / "objects")
-        return sum(os.path.getsize(f"{top}/{name}") for top, _, names in folders for name in names)
+    def is_over(self, size: float) -> bool:
+        """Measuring takes longer with every turn, so it waits until the answer may be yes."""
+        if self._size_at_most > size:
+            folders = os.walk(self._folder / "objects")
+            files = (f"{top}/{name}" for top, _, names in folders for name in names)
+            self._size_at_most = sum(map(os.path.getsize, files))
+        return self._size_at_most > size
 
     def keep_only(self, blobs: Iterable[str]) -> None:
         packs, wanted = self._folder / "objects" / "pack", "".join(f"{blob}\n" for blob in blobs)

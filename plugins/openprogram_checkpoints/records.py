@@ -13,11 +13,13 @@ MAX_FOLLOWED = 1000
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, mode, blob, gap, stamp, rules, size)
     WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS followed (path UNIQUE);
 CREATE TABLE IF NOT EXISTS sessions (id PRIMARY KEY, parent, first_item, base);
-CREATE TABLE IF NOT EXISTS accepted (session, path, mode, blob, PRIMARY KEY (session, path));
+CREATE TABLE IF NOT EXISTS deleted (session PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS acceptances (session, number, path, mode, blob);
 CREATE TABLE IF NOT EXISTS steps (
     id INTEGER PRIMARY KEY, session, kind, item, label, uncovered, problem,
     fork DEFAULT '', is_spent DEFAULT 0);
@@ -80,8 +82,8 @@ class Records:
             f"INSERT OR IGNORE INTO sessions VALUES (:id, :parent, NULL, {base})", names
         )
         if added.rowcount:
-            theirs = "SELECT :id, path, mode, blob FROM accepted WHERE session = :parent"
-            self._run(f"INSERT INTO accepted {theirs}", names)
+            theirs = "SELECT :id, number, path, mode, blob FROM acceptances WHERE session = :parent"
+            self._run(f"INSERT INTO acceptances {theirs}", names)
 
     def begin(self, session: str, item: int | None) -> None:
         """The first time sets the review base, and the first item that isn't a parent's."""
@@ -102,12 +104,22 @@ class Records:
             " AND id > (SELECT base FROM sessions WHERE id = ?1) GROUP BY path",
             [session],
         ).fetchall()
-        rows += self._run("SELECT path, mode, blob FROM accepted WHERE session = ?", [session])
+        accepted = "SELECT path, mode, blob FROM acceptances WHERE session = ? ORDER BY number"
+        rows += self._run(accepted, [session])
         return {os.fsdecode(row[0]): Version(*row[1:3]) for row in rows}
 
-    def accept(self, session: str, path: str, version: Version) -> None:
-        row = (session, os.fsencode(path), version.mode, version.blob)
-        self._run("REPLACE INTO accepted VALUES (?, ?, ?, ?)", row)
+    def accept(self, session: str, versions: Mapping[str, Version]) -> None:
+        number = self.times_accepted(session) + 1
+        rows = ((session, number, os.fsencode(p), v.mode, v.blob) for p, v in versions.items())
+        self._run_many("INSERT INTO acceptances VALUES (?, ?, ?, ?, ?)", rows)
+
+    def times_accepted(self, session: str) -> int:
+        latest = self._run("SELECT max(number) FROM acceptances WHERE session = ?", [session])
+        return latest.fetchone()[0] or 0
+
+    def unaccept(self, session: str) -> None:
+        latest = (session, self.times_accepted(session))
+        self._run("DELETE FROM acceptances WHERE session = ? AND number = ?", latest)
 
     def add_step(
         self, session: str, kind: str, item: int, label: str, uncovered: Mapping[str, list[str]]
@@ -169,7 +181,7 @@ class Records:
 
     def blobs(self) -> Iterator[str]:
         rows = self._run(
-            "SELECT blob FROM files UNION SELECT blob FROM accepted"
+            "SELECT blob FROM files UNION SELECT blob FROM acceptances"
             " UNION SELECT old_blob FROM changes UNION SELECT new_blob FROM changes"
         )
         return (blob for (blob,) in rows if blob)

@@ -6,7 +6,7 @@ import re
 import stat
 from typing import NamedTuple
 
-from openprogram.api import SessionState, UserError
+from openprogram.api import SessionState, UserError, joined
 from openprogram_checkpoints.planning import Plan, drop_blocked
 from openprogram_checkpoints.store import Store
 from openprogram_checkpoints.versions import ABSENT, Change, Version, shown
@@ -67,8 +67,9 @@ def review(store: Store, state: SessionState) -> Review:
 
 def accept(store: Store, state: SessionState, id: str) -> None:
     part = _find(store, state, id)
-    for change in part.changes:
-        store.records.accept(state.id, change.path, _applied(store, part, change))
+    store.records.accept(
+        state.id, {each.path: _applied(store, part, each) for each in part.changes}
+    )
 
 
 def plan_revert(store: Store, state: SessionState, id: str) -> Plan:
@@ -117,7 +118,7 @@ def _parts(changes: tuple[Change, ...], patch: bytes, fits: bool) -> list[Part]:
         modes = [f"Mode {stat.S_IMODE(before.mode):o} → {stat.S_IMODE(after.mode):o}"]
     if notes or not heads:
         diff = patch[heads[0].start() + 1 :] if heads else b""
-        return [Part(changes, " · ".join(notes + modes), diff)]
+        return [Part(changes, joined(*notes, *modes), diff)]
     ends = [head.start() + 1 for head in heads[1:]] + [len(patch)]
     return [Part(changes, note, is_mode=True) for note in modes] + [
         Part(changes, "", patch[h.start() + 1 : end], (_span(h[1], h[2]), _span(h[3], h[4])))

@@ -1,12 +1,10 @@
 """/diff, and the hidden commands behind the Changes view."""
 
-import re
-
-from openprogram.api import CommandContext, UserError, count
+from openprogram.api import CommandContext, UserError, count, fenced
 from openprogram_checkpoints import review
 from openprogram_checkpoints.access import in_store
+from openprogram_checkpoints.applying import carry_out, require_idle
 from openprogram_checkpoints.listing import Listing, ShownFile, ShownPart
-from openprogram_checkpoints.rewinding import carry_out, require_idle
 from openprogram_checkpoints.store import Store
 
 
@@ -19,9 +17,7 @@ async def diff(context: CommandContext) -> None:
     if not listing.files:
         context.user.tell("Nothing has changed since the last review.")
         return
-    text = "".join(map(_as_text, listing.files))
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    context.user.show(f"{fence}diff\n{text}{fence}")
+    context.user.show(fenced("".join(map(_as_text, listing.files)), "diff"))
     if listing.left_out:
         context.user.warn(f"Not shown: {count(listing.left_out, 'more file')}.")
 
@@ -31,7 +27,8 @@ async def show(context: CommandContext) -> Listing:
 
     def look(store: Store) -> Listing:
         files, left_out = review.review(store, state)
-        return Listing([ShownFile(f[0].path, list(map(_shown, f))) for f in files], left_out)
+        listed = [ShownFile(parts[0].path, list(map(_shown, parts))) for parts in files]
+        return Listing(listed, left_out, store.records.times_accepted(state.id) > 0)
 
     return await in_store(context.project, look)
 
@@ -40,6 +37,12 @@ async def accept(context: CommandContext) -> None:
     context.require_control()
     state, id = context.state, context.arguments.strip()
     await in_store(context.project, lambda store: review.accept(store, state, id))
+
+
+async def unaccept(context: CommandContext) -> None:
+    context.require_control()
+    session = context.state.id
+    await in_store(context.project, lambda store: store.records.unaccept(session))
 
 
 async def revert(context: CommandContext) -> None:

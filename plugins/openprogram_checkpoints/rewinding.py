@@ -8,17 +8,16 @@ from openprogram.api import (
     UserError,
     UserMessage,
     count,
-    plain,
+    gist,
 )
 from openprogram_checkpoints.access import in_store
+from openprogram_checkpoints.applying import carry_out, record_restoring, require_idle
 from openprogram_checkpoints.planning import Plan, plan_undoing
 from openprogram_checkpoints.records import Step
-from openprogram_checkpoints.restoring import restore
 from openprogram_checkpoints.store import Store
-from openprogram_checkpoints.versions import shown
 
 _YES = "--yes"
-_MOST_NAMED = 20
+_GIST_CHARACTERS = 50
 _SCOPES = (
     Choice("both", "Files and conversation"),
     Choice("files", "Files", "the conversation stays"),
@@ -39,7 +38,7 @@ async def rewind(context: CommandContext) -> None:
         raise UserError(_USAGE)
     number, message = await _choose_turn(context, numbers)
     scope = scopes[0] if scopes else await context.user.pick("Rewind what?", _SCOPES)
-    state, calls = context.state, _calls(context, since=message.id)
+    state, calls = context.state, _calls(context, after=message.id - 1)
 
     def plan_files(store: Store) -> Plan:
         store.enrol(state)
@@ -52,7 +51,8 @@ async def rewind(context: CommandContext) -> None:
         return
     if scope != "files":
         preview = f"The conversation goes on in a copy, without turn {number} onwards.\n\n{preview}"
-    await _confirm(context, f"Rewind to before turn {number}, “{_gist(message)}”?", preview)
+    prompt = gist(message.text, _GIST_CHARACTERS)
+    await _confirm(context, f"Rewind to before turn {number}, “{prompt}”?", preview)
     label = f"the rewind to before turn {number}"
     if scope == "conversation":
         step = await _record(context, label)
@@ -86,29 +86,6 @@ async def undo(context: CommandContext) -> None:
         lines = [f"Nothing of {step.label} can be undone.", *plan.left_alone()]
         context.user.warn("\n".join([*lines, "/undo again goes further back."]))
     await in_store(context.project, lambda store: store.records.amend_step(step.id, is_spent=True))
-
-
-def require_idle(context: CommandContext) -> None:
-    context.require_control()
-    if context.state.busy:
-        raise UserError("A turn is running. Wait for it, or stop it with Esc.")
-
-
-async def carry_out(context: CommandContext, plan: Plan, label: str) -> int:
-    require_idle(context)
-    session = context.state.id
-    step = await in_store(context.project, lambda store: restore(store, plan, session, label))
-    record_restoring(context, plan)
-    return step
-
-
-def record_restoring(context: CommandContext, plan: Plan) -> None:
-    if paths := [shown(write.path) for write in plan.listed()]:
-        names = ", ".join(paths[:_MOST_NAMED]) + " and more" * (len(paths) > _MOST_NAMED)
-        context.session.note(f"Put back: {names}.", changed=paths)
-        context.session.tell_model(
-            f"The user took back changes to these files, so read them again before use: {names}."
-        )
 
 
 async def _undo_rewind(context: CommandContext) -> None:
@@ -146,7 +123,11 @@ async def _choose_turn(context: CommandContext, given: list[str]) -> tuple[int, 
     if not turns:
         raise UserError("There is no turn to rewind yet.")
     choices = [
-        Choice(str(n), f"{n}  {_gist(message)}", count(len(files), "file") if files else "")
+        Choice(
+            str(n),
+            f"{n}  {gist(message.text, _GIST_CHARACTERS)}",
+            count(len(files), "file") * bool(files),
+        )
         for n, (message, files) in enumerate(turns, 1)
     ]
     number = int(given[0] if given else await context.user.pick("Rewind to before", choices[::-1]))
@@ -194,12 +175,6 @@ def _report(context: CommandContext, done: str, plan: Plan, can_undo: bool = Tru
         context.user.warn("\n".join(["Left alone:", *left]))
 
 
-def _calls(context: CommandContext, since: int = 0) -> set[int]:
-    items = context.session.items()
+def _calls(context: CommandContext, after: int = 0) -> set[int]:
     # What another agent changes without a call of its own is filed under the turn's message.
-    return {i.id for i in items if isinstance(i, ToolCall | UserMessage) and i.id >= since}
-
-
-def _gist(message: UserMessage) -> str:
-    line = " ".join(plain(message.text[:200]).split())
-    return line if len(line) <= 50 else f"{line[:49]}…"
+    return {i.id for i in context.session.items(after) if isinstance(i, ToolCall | UserMessage)}

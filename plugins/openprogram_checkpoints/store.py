@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from openprogram.api import SessionState, ToolUse, Workspace
@@ -23,17 +24,20 @@ class _Running(NamedTuple):
     paths: frozenset[str]  # all that an edit can touch; empty for a call that may touch anything
 
 
+def folder_for(workspace: Workspace) -> Path:
+    name = hashlib.sha256(os.fsencode(workspace.cwd)).hexdigest()[:16]
+    return workspace.state_folder / "checkpoints" / name
+
+
 class Store:
     def __init__(self, workspace: Workspace, git: str) -> None:
-        name = hashlib.sha256(os.fsencode(workspace.cwd)).hexdigest()[:16]
-        self.workspace, self.folder = workspace, workspace.state_folder / "checkpoints" / name
+        self.workspace, self.folder = workspace, folder_for(workspace)
         self.folder.parent.mkdir(0o700, exist_ok=True)
         self.objects = Objects(self.folder, git)
         self.records = Records(self.folder / "records.db")
         self.files = self.records.files()
         self._followed = self.records.follow(())
         self._running: dict[tuple[str, int], _Running] = {}
-        self._may_have_grown = False
 
     def enrol(self, state: SessionState) -> None:
         self.records.enrol(state.id, state.forked_from)
@@ -94,7 +98,6 @@ class Store:
                 self._attribute(change, (by or {}).get(path))
         self.records.update_files(fresh, gone)
         self.files, self._followed = new, followed
-        self._may_have_grown |= bool(fresh)
 
     def current(self, path: str) -> Version:
         return _held(path, self.files, self._followed)
@@ -110,6 +113,10 @@ class Store:
             for gap, paths in gaps.items()
         }
 
+    def drop_unused_contents(self) -> None:
+        self.records.database.commit()
+        self.objects.keep_only(self.records.blobs())
+
     def _attribute(self, change: Change, step: int | None) -> None:
         calls = self._running.values()
         editors = [call.step for call in calls if change.path in call.paths]
@@ -119,13 +126,10 @@ class Store:
             self.records.add_change(change, owner, is_shared=len(owners) > 1)
 
     def _prune(self) -> None:
-        if self._may_have_grown and self.objects.size() > MAX_STORE_BYTES:
-            self.records.database.commit()
-            self.objects.keep_only(self.records.blobs())
-            while self.objects.size() > MAX_STORE_BYTES * 0.75 and self.records.drop_older_half():
-                self.records.database.commit()
-                self.objects.keep_only(self.records.blobs())
-        self._may_have_grown = False
+        if self.objects.is_over(MAX_STORE_BYTES):
+            self.drop_unused_contents()
+            while self.objects.is_over(MAX_STORE_BYTES * 0.75) and self.records.drop_older_half():
+                self.drop_unused_contents()
 
 
 def _held(path: str, files: Mapping[str, Seen], followed: Collection[str]) -> Version:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import msgspec
 
-from openprogram.api import UserError
+from openprogram.api import Notice, ToolCall, UserError
 from openprogram.api.ui import (
     BLANK,
     Block,
@@ -29,7 +29,8 @@ from openprogram_checkpoints.listing import Listing, ShownFile, ShownPart
 _PRIORITY = 5  # before the composer, and after any card
 _MOVES = {"alt+left": (-1, 0), "alt+right": (1, 0), "alt+up": (0, -1), "alt+down": (0, 1)}
 _MOVING_KEYS = (("alt+←→", "file"), ("alt+↑↓", "hunk"))
-_ACTING_KEYS = (("a", "accept"), ("r", "revert"), ("i", "tell the agent"))
+_ACTING_KEYS = (("a", "accept"), ("r", "revert"), ("i", "discuss"))
+_UNACCEPT_KEY = ("u", "unaccept")
 _FILES_LISTED = 5
 
 
@@ -49,6 +50,10 @@ class Reviewer(Signal[int]):
     def files(self) -> list[ShownFile]:
         return self.listing.files if self.listing else []
 
+    @property
+    def can_unaccept(self) -> bool:
+        return bool(self.listing and self.listing.has_accepted)
+
     async def refresh(self) -> None:
         try:
             listing = msgspec.convert(await self._screen.query("/changes-show"), Listing)
@@ -67,7 +72,9 @@ class Reviewer(Signal[int]):
         if part := self.to_revert:
             self.to_revert = None
             if key.name == "y":
-                self._act("revert", part)
+                self._act(f"revert {part.id}")
+        elif key.name == "u" and self.can_unaccept and self._has_the_letters():
+            self._act("unaccept")
         elif not self.files:
             return False
         elif key.name in _MOVES:
@@ -88,24 +95,24 @@ class Reviewer(Signal[int]):
         file = self.files[self.file]
         part = file.parts[self.part]
         if key == "a":
-            self._act("accept", part)
+            self._act(f"accept {part.id}")
         elif key == "r":
             self.to_revert = part
         else:
             where = f" near line {part.line}" if part.line else ""
             self._screen.set_draft(f"About the change to {file.path}{where}: ")
 
-    def _act(self, verb: str, part: ShownPart) -> None:
+    def _act(self, order: str) -> None:
         async def act() -> None:
             try:
-                await self._screen.query(f"/changes-{verb} {part.id}")
+                await self._screen.query(f"/changes-{order}")
             except UserError as error:
                 self.problem = str(error)
             await self.refresh()
-            del self._acting[part.id]
+            del self._acting[order]
 
-        if part.id not in self._acting:  # or else the key was meant for a part not yet shown
-            self._acting[part.id] = asyncio.create_task(act())
+        if order not in self._acting:  # or else the key was meant for a part not yet shown
+            self._acting[order] = asyncio.create_task(act())
 
     def _move(self, files: int, parts: int) -> None:
         if files:
@@ -130,7 +137,8 @@ def Changes(screen: Screen) -> Element:
     use_input(reviewer.press, priority=_PRIORITY)
     if not reviewer.files:
         nothing = "Nothing has changed since the last review." if reviewer.listing else "Looking…"
-        return Box(Text((reviewer.problem or nothing, "muted")), padding=(0, 0, 0, 2))
+        hints = [_hints(_UNACCEPT_KEY)] if reviewer.can_unaccept else []
+        return Box(Text((reviewer.problem or nothing, "muted")), *hints, padding=(0, 0, 0, 2))
     file = reviewer.files[reviewer.file]
     return Box(
         Box(*_file_list(reviewer), padding=(0, 0, 1, 0), shrink=0),
@@ -158,8 +166,9 @@ def FilePage(screen: Screen, file: ShownFile, chosen: int) -> Element:
 
 def _progress(screen: Screen) -> tuple[str, bool, int]:
     """It differs whenever files may have changed."""
-    calls = screen.transcript.calls.values()
-    return screen.state.id, screen.state.busy, sum(bool(call.changed) for call in calls)
+    items = screen.transcript.items.values()
+    changes = sum(bool(item.changed) for item in items if isinstance(item, ToolCall | Notice))
+    return screen.state.id, screen.state.busy, changes
 
 
 def _file_list(reviewer: Reviewer) -> list[Element]:
@@ -189,7 +198,7 @@ def _footer(reviewer: Reviewer) -> Element:
         return Text(question, _hints(("y", "yes"), ("n", "no")))
     if reviewer.problem:
         return Text((reviewer.problem, "warning"))
-    return _hints(*_MOVING_KEYS, *_ACTING_KEYS)
+    return _hints(*_MOVING_KEYS, *_ACTING_KEYS, *[_UNACCEPT_KEY] * reviewer.can_unaccept)
 
 
 def _hints(*hints: tuple[str, str]) -> Element:

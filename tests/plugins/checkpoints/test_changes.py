@@ -18,6 +18,10 @@ def test_hunks_are_accepted_reverted_and_discussed(world, model, screen):
     terminal.see("› Hunk 1 of 3", "r revert")
     terminal.wait(lambda: world.sessions()[0]["state"] == "completed")
     terminal.press("a")
+    terminal.see("› Hunk 1 of 2", "u unaccept")
+    terminal.press("u")
+    terminal.see("› Hunk 1 of 3")
+    terminal.press("a")
     terminal.see("› Hunk 1 of 2")
     terminal.press(ALT_DOWN, "r")
     terminal.see("› Hunk 2 of 2", "Revert this hunk?")
@@ -52,3 +56,16 @@ def test_reverting_a_rename_can_be_taken_back(app):
     assert [path.name for path in app.cwd.iterdir()] == ["old"]
     app.send("/rewind undo --yes")
     assert [path.name for path in app.cwd.iterdir()] == ["new"]
+
+
+def test_acceptances_are_taken_back_one_by_one(app):
+    (app.cwd / "old").write_text(LINES)
+    app.call("bash", command="mv old new; echo x > other")
+    shown = []
+    for _ in range(2):
+        shown.append(app.query("/changes-show"))
+        app.query(f"/changes-accept {shown[-1]['files'][0]['parts'][0]['id']}")
+    assert not app.query("/changes-show")["files"]
+    for earlier in reversed(shown):
+        app.query("/changes-unaccept")
+        assert app.query("/changes-show") == earlier

@@ -1,0 +1,36 @@
+"""Putting files back for a command, and letting the session know."""
+
+from openprogram.api import CommandContext, UserError
+from openprogram_checkpoints.access import in_store
+from openprogram_checkpoints.planning import Plan
+from openprogram_checkpoints.restoring import restore
+from openprogram_checkpoints.versions import shown
+
+_MOST_NAMED = 20
+
+
+def require_idle(context: CommandContext) -> None:
+    context.require_control()
+    if context.state.busy:
+        raise UserError("A turn is running. Wait for it, or stop it with Esc.")
+
+
+async def carry_out(context: CommandContext, plan: Plan, label: str) -> int:
+    require_idle(context)
+    session = context.state.id
+    step = await in_store(context.project, lambda store: restore(store, plan, session, label))
+    record_restoring(context, plan)
+    return step
+
+
+def record_restoring(context: CommandContext, plan: Plan) -> None:
+    if not (paths := [shown(write.path) for write in plan.listed()]):
+        return
+    session = context.session
+    names = ", ".join(paths[:_MOST_NAMED]) + " and more" * (len(paths) > _MOST_NAMED)
+    session.note(f"Put back: {names}.", changed=paths)
+    session.tell_model(
+        f"The user took back changes to these files, so read them again before use: {names}."
+    )
+    if session.state.published.get("verdict") == "passed":  # no check has seen them as they are
+        session.publish("verdict", "unverified")
