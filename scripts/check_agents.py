@@ -4,7 +4,7 @@
 
 Each is installed with npm on first use, then run with a cleared environment in a network
 namespace that has only loopback. It must pass an approved command, an approved edit and its
-/undo, a deny rule and a resume.
+/undo, a deny rule, an approved plan, a resume and a fork.
 """
 
 import json
@@ -24,6 +24,7 @@ from uuid import uuid4
 CACHE = Path.home() / ".cache/openprogram-tests/agents"
 KEY = "sk-mock-0123456789"
 INSIDE = "--inside"
+RECAP = "took place without you"
 Json = dict[str, Any]
 
 
@@ -243,6 +244,14 @@ def check(name: str, programs: str, folder: Path) -> None:
         app.see("The rule bash(mkdir:*) denies it.")
         app.see_no("esc to stop")
         assert not (world.project / "denied").exists(), "a deny rule didn't hold"
+
+        mock.script = [Step("First the mane."), Step("The plan is carried out.")]
+        app.enter("/plan Draw it.")
+        app.see("First the mane.", "Go ahead with the plan above?")
+        app.wait(lambda: app.style_of("1\xa0Approve")["bold"])  # now it takes keys
+        app.press("1")
+        app.see("The plan is carried out.")
+        app.see_no("esc to stop")
         print(app.text.rstrip())
         app.close()
 
@@ -250,7 +259,13 @@ def check(name: str, programs: str, folder: Path) -> None:
         mock.script = [Step("I remember.")]
         done = world.run("--continue", "--print", "And now?")
         assert done.stdout.endswith("I remember.\n") and "is made" not in done.stdout, done
-        assert "zebra" in mock.latest, f"it didn't resume: {done.stderr}"
+        assert "zebra" in mock.latest and RECAP not in mock.latest, "it didn't resume"
+
+        world.run("--continue", "--print", "/fork")
+        mock.script = [Step("Here too.")]
+        done = world.run("--continue", "--print", "And here?")
+        assert done.stdout.endswith("Here too.\n"), done
+        assert "zebra" in mock.latest and RECAP in mock.latest, "the fork started blank"
 
 
 def install(name: str) -> Path:

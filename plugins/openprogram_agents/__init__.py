@@ -12,14 +12,14 @@ from openprogram.api import (
     TurnStarted,
     hookimpl,
 )
-from openprogram_agents import commands, links, rows
+from openprogram_agents import commands, pool, recipes
 
 
 @hookimpl
 def openprogram_backends(project: Project) -> list[Backend]:
     return [
-        Backend(row.name, row.title, partial(links.take_turn, row), row.problem(project))
-        for row in rows.known(project).values()
+        Backend(recipe.name, recipe.title, partial(pool.take_turn, recipe), recipe.problem(project))
+        for recipe in recipes.known(project).values()
     ]
 
 
@@ -40,6 +40,6 @@ def openprogram_commands(project: Project) -> list[Command]:
 @hookimpl
 async def openprogram_event(event: Happening, session: Session) -> None:
     if isinstance(event, SessionClosed):
-        await links.release(session)
+        await pool.release(session)
     elif isinstance(event, TurnStarted):  # /model may have left an agent behind
-        await links.release(session, unless=session.state.agent)
+        await pool.release(session, unless=session.state.agent)

@@ -1,8 +1,8 @@
 """/agent, and the commands that running agents offer."""
 
 from openprogram.api import Choice, Command, CommandContext, Project, UserError, markdown_table
-from openprogram_agents import links, rows
-from openprogram_agents.rows import OURS, Row
+from openprogram_agents import pool, recipes
+from openprogram_agents.recipes import OURS, Recipe
 
 
 async def switch(context: CommandContext) -> None:
@@ -20,11 +20,11 @@ async def switch(context: CommandContext) -> None:
     if context.state.busy:
         raise UserError("A turn is running. Stop it, or wait for its end.")
     context.require_control()
-    if row := rows.known(context.project).get(name):
-        user.progress(f"Starting {row.title}")
-        await links.connect(row, context.session)
+    if recipe := recipes.known(context.project).get(name):
+        user.progress(f"Starting {recipe.title}")
+        await pool.connect(recipe, context.session)
     else:
-        await links.release(context.session)
+        await pool.release(context.session)
     context.set_agent("" if name == OURS else name)
     user.tell(f"The agent is now {backends[name].title if name in backends else OURS}.")
 
@@ -36,20 +36,20 @@ async def choices(context: CommandContext) -> list[Choice]:
 def of_running_agents(project: Project) -> list[Command]:
     """As /AGENT:name, and so as /name too where that is free."""
     offered = {
-        (link.row.name, each.name): _forward(link.row, each.name, each.description, each.hint)
-        for link in links.running(project).values()
+        (link.recipe.name, each.name): _forward(link.recipe, each.name, each.description, each.hint)
+        for link in pool.running(project).values()
         for each in link.commands
     }
     return list(offered.values())
 
 
-def _forward(row: Row, name: str, description: str, hint: str) -> Command:
+def _forward(recipe: Recipe, name: str, description: str, hint: str) -> Command:
     async def prompt(context: CommandContext) -> str:
-        if context.state.agent != row.name:
-            raise UserError(f"/{name} belongs to {row.title}. Switch with /agent {row.name}.")
+        if context.state.agent != recipe.name:
+            raise UserError(f"/{name} belongs to {recipe.title}. Switch with /agent {recipe.name}.")
         return f"/{name} {context.arguments}".rstrip()
 
-    return Command(f"{row.name}:{name}", description, hint=hint, prompt=prompt, source="agent")
+    return Command(f"{recipe.name}:{name}", description, hint=hint, prompt=prompt, source="agent")
 
 
 def _choices(context: CommandContext) -> list[Choice]:

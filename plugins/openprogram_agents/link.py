@@ -9,10 +9,10 @@ import acp
 from acp import schema
 from pydantic import ValidationError
 
-from openprogram.api import Reply, Session, UserError, plain, redact
-from openprogram_agents.child import Child
+from openprogram.api import Session, UserError, plain, redact
 from openprogram_agents.modes import Modes
-from openprogram_agents.rows import Row
+from openprogram_agents.process import AgentProcess
+from openprogram_agents.recipes import Recipe
 
 START_SECONDS = 60
 MAX_COMMANDS = 500
@@ -38,19 +38,19 @@ class Request(NamedTuple):
 class Link:
     """The SDK calls `session_update` and `request_permission`."""
 
-    def __init__(self, row: Row, child: Child) -> None:
-        self.row, self._child = row, child
+    def __init__(self, recipe: Recipe, process: AgentProcess) -> None:
+        self.recipe, self._process = recipe, process
         self.session_id = ""
         self.modes = Modes()
         self.commands: list[Offered] = []
         self.abilities = schema.AgentCapabilities()
         self.listener: Callable[[object], None] | None = None  # the running turn
         self._is_closing = asyncio.Event()
-        self.agent = acp.connect_to_agent(cast(acp.Client, self), child)
+        self.agent = acp.connect_to_agent(cast(acp.Client, self), process)
 
     @classmethod
-    async def open(cls, row: Row, session: Session) -> Self:
-        link = cls(row, await Child.start(row, session.project))
+    async def open(cls, recipe: Recipe, session: Session) -> Self:
+        link = cls(recipe, await AgentProcess.start(recipe, session.project))
         session.project.start(link._live())
         try:
             async with link.explained(), asyncio.timeout(START_SECONDS):
@@ -63,32 +63,32 @@ class Link:
 
     @property
     def is_alive(self) -> bool:
-        return not self._child.has_ended
+        return not self._process.has_ended
 
     async def close(self) -> None:
         self._is_closing.set()
-        await self._child.close()
+        await self._process.close()
 
     @asynccontextmanager
     async def explained(self) -> AsyncIterator[None]:
         """Turns whatever goes wrong with the agent into one message with the remedy."""
-        title = self.row.title
+        title = self.recipe.title
         try:
             yield
         except acp.RequestError as error:
             if error.code == _LOGIN_NEEDED:
                 await self.close()  # the next process reads the new login
-                remedy = f"{self.row.login}, then try again."
+                remedy = f"{self.recipe.login}, then try again."
                 raise UserError(f"{title} isn't logged in. {remedy}{_quote(error)}") from error
             raise UserError(f"{title} failed.{_quote(error)}") from error
         except (ConnectionError, TimeoutError, ValidationError) as error:
             await self.close()
-            how = f"stopped with code {self._child.exit_code}"
+            how = f"stopped with code {self._process.exit_code}"
             if not isinstance(error, ConnectionError):
                 how = "didn't answer as the Agent Client Protocol asks"
             raise UserError(
-                f"{title} {how}. Try again to restart it, or run `{self.row.command[0]}` "
-                f"yourself to see why.{_quote(self._child.last_words)}"
+                f"{title} {how}. Try again to restart it, or run `{self.recipe.command[0]}` "
+                f"yourself to see why.{_quote(self._process.last_words)}"
             ) from error
 
     async def session_update(self, session_id: str, update: object, **_: Any) -> None:
@@ -125,13 +125,13 @@ class Link:
         greeting = await self.agent.initialize(acp.PROTOCOL_VERSION)
         if (version := greeting.protocol_version) != acp.PROTOCOL_VERSION:
             raise UserError(
-                f"{self.row.title} speaks version {version} of the Agent Client Protocol, and we "
-                f"speak {acp.PROTOCOL_VERSION}. Update whichever is older."
+                f"{self.recipe.title} speaks version {version} of the Agent Client Protocol, and "
+                f"we speak {acp.PROTOCOL_VERSION}. Update whichever is older."
             )
         self.abilities = greeting.agent_capabilities or self.abilities
 
     async def _open_session(self, session: Session) -> None:
-        state, title, key = session.state, self.row.title, f"agent.{self.row.name}"
+        state, key = session.state, self.recipe.key
         can = self.abilities.session_capabilities or schema.SessionCapabilities()
         where: dict[str, Any] = {"cwd": state.cwd, "mcp_servers": []}
         if can.additional_directories and state.added_folders:
@@ -145,14 +145,11 @@ class Link:
             opened = await self.agent.new_session(**where)
             self.session_id = opened.session_id
             session.publish(key, {"id": self.session_id, "of": state.id})
-            if any(isinstance(item, Reply) for item in session.items()):
-                why = "can't resume this session, so it starts" if is_ours else "starts"
-                session.note(f"{title} {why} without the conversation so far.")
         self.modes = Modes(opened.modes, opened.config_options)
-        if not is_ours:
+        if not kept:
             session.note(
-                f"{title} runs its own tools: its sandbox applies, if it has one, and ours "
-                "doesn't. Your mode and rules cover only what it asks about."
+                f"{self.recipe.title} runs its own tools: its sandbox applies, if it has one, and "
+                "ours doesn't. Your mode and rules cover only what it asks about."
             )
 
     async def _resume(self, id: str, where: dict[str, Any]) -> _Opened | None:

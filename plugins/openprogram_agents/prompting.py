@@ -8,16 +8,16 @@ from openprogram_agents.link import Link
 Block = schema.TextContentBlock | schema.ImageContentBlock
 
 
-def blocks(message: UserMessage, link: Link) -> list[Block]:
+def blocks(message: UserMessage, link: Link, recap: str) -> list[Block]:
     """A prompt has no roles, so a command's earlier messages are quoted."""
-    found: list[Block] = []
+    found: list[Block] = [_text(recap)] if recap else []
     for said in message.earlier:
         found += [*map(_attached, said.attachments), _text(f"{said.role}: {said.text}")]
     # The text comes first, as that is where an agent looks for its commands.
     found += [_text(message.sent), *map(_attached, message.attachments)]
     can = link.abilities.prompt_capabilities
     if not (can and can.image) and any(block.type == "image" for block in found):
-        raise UserError(f"{link.row.title} takes no images. Send the message without them.")
+        raise UserError(f"{link.recipe.title} takes no images. Send the message without them.")
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from acp import schema
 
 from openprogram.api import Action, Mode, Outcome, Recorder, ToolCall, Usage, UserMessage
-from openprogram_agents import prompting
+from openprogram_agents import prompting, recap
 from openprogram_agents.calls import Call, Update
 from openprogram_agents.link import START_SECONDS, Link, Request
 
@@ -29,7 +29,7 @@ class Turn:
         self._items: dict[str, ToolCall] = {}
 
     async def run(self, message: UserMessage) -> Outcome:
-        link, blocks = self._link, prompting.blocks(message, self._link)
+        link, blocks = self._link, self._blocks(message)
         async with link.explained(), self._recorder.watching(message):
             await self._follow_mode()
             link.listener = self._receive
@@ -43,6 +43,21 @@ class Turn:
                 await self._stop(prompt)
             reason = prompt.result().stop_reason
         return "completed" if reason == "end_turn" else "incomplete"
+
+    def _blocks(self, message: UserMessage) -> list[prompting.Block]:
+        """The prompt, led by a recap of the turns since the last message that the agent heard."""
+        session, recipe = self._session, self._link.recipe
+        kept = session.state.published[recipe.key]
+        heard = kept.get("heard", 0)
+        since = [item for item in session.items(heard) if item.id < message.id]
+        missed = recap.recap(recap.after_own_turn(since) if heard else since)
+        if missed and (message.expansion or "").startswith("/"):  # its commands have to lead
+            return prompting.blocks(message, self._link, "")
+        blocks = prompting.blocks(message, self._link, missed)
+        session.publish(recipe.key, kept | {"heard": message.id})
+        if missed:
+            session.note(f"{recipe.title} gets a recap of earlier turns, without tools' output.")
+        return blocks
 
     def _receive(self, event: object) -> None:
         if isinstance(event, Request):
@@ -104,7 +119,7 @@ class Turn:
     def _count(self, update: schema.UsageUpdate) -> None:
         """It reports totals. The latest are kept beside its session's id, to add only the rest."""
         self._recorder.measure(update.used, update.size)
-        key = f"agent.{self._link.row.name}"
+        key = self._link.recipe.key
         kept, totals = self._session.state.published[key], dict[str, float]()
         if update.cost and update.cost.currency == "USD":
             totals["cost"] = update.cost.amount
@@ -132,7 +147,7 @@ class Turn:
 
     async def _record(self, update: Update) -> tuple[Call, Action]:
         id, workspace = update.tool_call_id, self._session.project.workspace
-        call = self._calls.setdefault(id, Call(id, workspace, self._link.row.title))
+        call = self._calls.setdefault(id, Call(id, workspace, self._link.recipe.title))
         await asyncio.to_thread(call.hear, update)
         action = await asyncio.to_thread(call.action)
         item = self._items.get(id) or self._recorder.add(ToolCall(id, call.name, kind=call.kind))
@@ -171,7 +186,7 @@ class Turn:
             option.option_id in self._link.modes.offered for option in request.options
         )
         if not any(option.kind == "allow_once" for option in request.options):
-            why = f"{self._link.row.title} offered no way to allow this only once."
+            why = f"{self._link.recipe.title} offered no way to allow this only once."
             item = recorder.change(item, status="denied", reason=why, summary=why, output=why)
         elif changes_mode and self._session.state.mode == "plan":
             item = await self._review_plan(call, item)
@@ -189,7 +204,7 @@ class Turn:
         session = self._session
         self._recorder.say(call.text)
         self._recorder.close()
-        question = f"{self._link.row.title} wants to leave plan mode. Go ahead?"
+        question = f"{self._link.recipe.title} wants to leave plan mode. Go ahead?"
         answer = await session.ask(question, list(_GO_AHEADS))
         if answer in _GO_AHEADS:
             session.set_mode(_GO_AHEADS[answer])

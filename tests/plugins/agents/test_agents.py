@@ -164,7 +164,28 @@ def test_logging_in_keys_no_resume_and_the_way_back(tmp_path, monkeypatch):
         assert ours & set(facts["keys"]) == {"OPENAI_API_KEY", "OTHER_KEY"}
         app.send("/agent openprogram")
         assert not is_alive(facts["pid"]) and reply(app, "hello") == "Done."
-        assert "can't resume this session" in app.send("/agent codex")
+        app.send("/agent codex")
+        recap, _ = status(app)["blocks"]
+        assert "user: status" in recap and "user: hello" in recap
+
+
+def test_it_is_told_once_of_the_turns_that_it_missed(tmp_path):
+    with Harness(tmp_path, config=CONFIG) as app:
+        app.send("/agent mine")
+        app.send("run touch otter")
+        app.send("/agent openprogram")
+        app.send("zebra")
+        app.send("/agent mine")
+        recap, _ = status(app)["blocks"]
+        assert "user: zebra" in recap and "otter" not in recap
+        assert status(app)["blocks"] == ["status"]
+
+        app.send("/rewind 2 conversation --yes")
+        app.send("/agent mine")
+        assert status(app, "/echo")["blocks"] == ["/echo"]
+        facts = status(app)
+        assert "bash touch otter (completed)" in facts["blocks"][0] and not facts["resumed"]
+        assert "zebra" not in facts["blocks"][0]
 
 
 def test_in_the_terminal_from_the_first_run_to_a_killed_worker(world):

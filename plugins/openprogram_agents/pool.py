@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openprogram.api import Outcome, Project, Recorder, Session, UserMessage
-from openprogram_agents.rows import Row
+from openprogram_agents.recipes import Recipe
 
 if TYPE_CHECKING:
     from openprogram_agents.link import Link
@@ -19,27 +19,27 @@ def running(project: Project) -> "dict[str, Link]":
     return links
 
 
-async def take_turn(row: Row, message: UserMessage, recorder: Recorder) -> Outcome:
-    link = await connect(row, recorder.session)
+async def take_turn(recipe: Recipe, message: UserMessage, recorder: Recorder) -> Outcome:
+    link = await connect(recipe, recorder.session)
     from openprogram_agents.turn import Turn
 
     return await Turn(link, recorder).run(message)
 
 
-async def connect(row: Row, session: Session) -> "Link":
+async def connect(recipe: Recipe, session: Session) -> "Link":
     await asyncio.to_thread(import_module, "openprogram_agents.turn")
     from openprogram_agents.link import Link
 
     async with session.memory.setdefault(_LOCK, asyncio.Lock()):
         link = running(session.project).get(session.state.id)
-        if not (link and link.row == row and link.is_alive):
+        if not (link and link.recipe == recipe and link.is_alive):
             await release(session)
-            link = running(session.project)[session.state.id] = await Link.open(row, session)
+            link = running(session.project)[session.state.id] = await Link.open(recipe, session)
         return link
 
 
 async def release(session: Session, unless: str = "") -> None:
     links = running(session.project)
-    if (link := links.get(session.state.id)) and link.row.name != unless:
+    if (link := links.get(session.state.id)) and link.recipe.name != unless:
         del links[session.state.id]
         await link.close()

@@ -1,4 +1,4 @@
-"""The agents that we know how to start."""
+"""The agents that we know, and how each is started."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,7 @@ OURS = "openprogram"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
-class Row(NamedTuple):
+class Recipe(NamedTuple):
     name: str
     title: str
     command: tuple[str, ...]
@@ -17,6 +17,11 @@ class Row(NamedTuple):
     login: str = "Log in with its own command"
     keys: tuple[str, ...] = ()  # providers' key variables that it may have
     env: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Under which a session publishes what it knows of this agent's own session."""
+        return f"agent.{self.name}"
 
     def program(self, project: Project) -> str | None:
         import shutil
@@ -43,7 +48,7 @@ class Row(NamedTuple):
 
 
 _BUILT_IN = (
-    Row(
+    Recipe(
         "claude",
         "Claude Code",
         ("claude-agent-acp",),
@@ -51,7 +56,7 @@ _BUILT_IN = (
         "Run `claude` and use /login there",
         ("ANTHROPIC_API_KEY",),
     ),
-    Row(
+    Recipe(
         "codex",
         "Codex",
         ("codex-acp",),
@@ -59,7 +64,7 @@ _BUILT_IN = (
         "Run `codex login`",
         ("OPENAI_API_KEY",),
     ),
-    Row(
+    Recipe(
         "gemini",
         "Gemini CLI",
         ("gemini", "--acp"),
@@ -67,7 +72,7 @@ _BUILT_IN = (
         "Run `gemini` and sign in there",
         ("GEMINI_API_KEY",),
     ),
-    Row(
+    Recipe(
         "opencode",
         "opencode",
         ("opencode", "acp"),
@@ -80,12 +85,12 @@ _BUILT_IN = (
 )
 
 
-def known(project: Project) -> dict[str, Row]:
-    """A table named after a built-in row changes only how that one is started."""
-    rows = {row.name: row for row in _BUILT_IN}
+def known(project: Project) -> dict[str, Recipe]:
+    """A table named after a built-in recipe changes only how that one is started."""
+    recipes = {recipe.name: recipe for recipe in _BUILT_IN}
     for title, settings in project.config.agents.items():
-        row = rows.get(name := title.lower()) or Row(name, title, ())
-        rows[name] = row._replace(
-            command=tuple(settings.command), install="", env=(*row.env, *settings.env.items())
+        recipe = recipes.get(name := title.lower()) or Recipe(name, title, ())
+        recipes[name] = recipe._replace(
+            command=tuple(settings.command), install="", env=(*recipe.env, *settings.env.items())
         )
-    return rows
+    return recipes

@@ -10,7 +10,7 @@ from typing import Any, Self, cast
 import msgspec
 
 from openprogram.api import Project, UserError
-from openprogram_agents.rows import Row
+from openprogram_agents.recipes import Recipe
 
 _KEEPER = (sys.executable, "-E", "-P", str(Path(__file__).with_name("keeper.py")))
 _LONGEST_MESSAGE = 64 << 20
@@ -19,7 +19,7 @@ _STOP_SECONDS = 4.5
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-class Child:
+class AgentProcess:
     def __init__(self, process: asyncio.subprocess.Process, lifeline: int) -> None:
         self._process, self._lifeline = process, os.fdopen(lifeline, "wb")
         self._stdin = cast(asyncio.StreamWriter, process.stdin)
@@ -29,12 +29,13 @@ class Child:
         self.has_ended = False
 
     @classmethod
-    async def start(cls, row: Row, project: Project) -> Self:
-        environment = row.environment(project)
+    async def start(cls, recipe: Recipe, project: Project) -> Self:
+        environment = recipe.environment(project)
+        program = recipe.program(project) or recipe.command[0]
         watched, lifeline = os.pipe()
         try:
             process = await asyncio.create_subprocess_exec(
-                *(*_KEEPER, str(watched), row.program(project) or row.command[0], *row.command[1:]),
+                *(*_KEEPER, str(watched), program, *recipe.command[1:]),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
@@ -47,7 +48,7 @@ class Child:
         except BaseException as error:
             os.close(lifeline)
             if isinstance(error, OSError | ValueError):
-                raise UserError(f"{row.title} can't be started: {error}.") from error
+                raise UserError(f"{recipe.title} can't be started: {error}.") from error
             raise
         finally:
             os.close(watched)
