@@ -10,13 +10,12 @@ from openprogram.front.copying import text_to_copy
 from openprogram.front.submitting import submission
 from openprogram.protocol import requests
 from openprogram.protocol.events import CopyOffered, DraftOffered
+from openprogram.protocol.images import MAX_IMAGES, image_attachment
 from openprogram.protocol.items import Notice
 from openprogram.registry import invocation
 from openprogram.text.document import Document
 from openprogram.web import menu, messages, panels, report
 from openprogram.web.tab import Tab
-
-_THE_PAGES_OWN = ("details", "keys", "reconnect", "theme")
 
 
 async def answer(tab: Tab, message: messages.Message) -> object:
@@ -63,8 +62,13 @@ async def _send(tab: Tab, message: messages.Send) -> object:
         command = wording.find_command(await tab.commands(), called.name)
         if command and command.action:
             return await _act(tab, command.action, called.arguments)
+    if len(message.images) > MAX_IMAGES:
+        raise UserError(f"A message can have {MAX_IMAGES} images.")
+    images = [image_attachment(label, data) for label, data in message.images.items()]
+    request = submission(Document(message.text), message.key, images, steer=message.steer)
+    tab.transcript.forget_oldest()  # sending has scrolled the page to its end
     try:
-        await tab.request(submission(Document(message.text), message.key, steer=message.steer))
+        await tab.request(request)
     finally:
         tab.question = tab.progress = None
     return None
@@ -79,16 +83,21 @@ async def _take_back(tab: Tab, checksum: int) -> None:
 
 
 async def _act(tab: Tab, action: str, arguments: str) -> object:
-    if action in _THE_PAGES_OWN:
-        return {"action": action, "argument": arguments.lower()}
-    if action == "clear":
-        return {"action": action, "argument": wording.CLEARED}
-    if action == "help":
-        tab.show(Notice(wording.help_text(await tab.commands(), arguments), "markdown"))
-    elif action == "copy":
-        tab.pass_on(CopyOffered(await text_to_copy(tab, arguments)))
-    elif action == "quit":
-        tab.show(Notice("Close this tab to leave. Running work goes on."))
-    else:
-        tab.show(Notice(f"/{action} is for the terminal app: `openprogram tui`."))
+    """The result names what is left for the page itself to do."""
+    match action:
+        case "details" | "keys" | "reconnect" | "theme":
+            return {"action": action, "argument": arguments.lower()}
+        case "clear":
+            return {"action": action, "argument": wording.CLEARED}
+        case "help":
+            commands = await tab.commands() if arguments else await menu.usable_commands(tab)
+            tab.show(Notice(wording.help_text(commands, arguments), "markdown"))
+        case "copy":
+            tab.pass_on(CopyOffered(await text_to_copy(tab, arguments)))
+        case "quit":
+            tab.show(Notice("Close this tab to leave. Running work goes on."))
+        case "doctor":
+            tab.show(Notice("Run `openprogram doctor` in a terminal.", "markdown"))
+        case _:
+            tab.show(Notice(f"/{action} is for the terminal app: `openprogram tui`.", "markdown"))
     return None

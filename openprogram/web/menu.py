@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from openprogram.protocol.events import Completions
+from openprogram.protocol.events import CommandInfo, Completions
 from openprogram.protocol.requests import Complete, FindFiles
 from openprogram.text.fuzzy import Finder
 from openprogram.text.mentions import as_mention, mention_before
@@ -13,6 +13,7 @@ from openprogram.web.tab import Tab
 _COMMAND_NAME = re.compile(r"/([^\s/]{0,200})")
 _COMMAND_LINE = re.compile(r"/[^\s/]+ .{0,2000}")
 _MOST = 200
+_NEED_A_TERMINAL = ("doctor", "settings", "vim", "welcome")
 
 
 class Suggestion(Struct):
@@ -48,9 +49,15 @@ async def suggest(tab: Tab, text: str) -> list[Suggestion]:
     ]
 
 
+async def usable_commands(tab: Tab) -> list[CommandInfo]:
+    return [each for each in await tab.commands() if each.action not in _NEED_A_TERMINAL]
+
+
 async def _commands(tab: Tab, typed: str) -> list[Suggestion]:
-    commands = sorted(await tab.commands(), key=lambda command: command.name)
+    commands = sorted(await usable_commands(tab), key=lambda command: command.name)
     names = [(c.name, c) for c in commands] + [(a, c) for c in commands for a in c.aliases]
+    if typed.lower() in _NEED_A_TERMINAL:
+        return []  # so that Enter says why, and doesn't run a look-alike
     matches = Finder([name for name, _ in names]).find(typed, _MOST)
     return [
         Suggestion(

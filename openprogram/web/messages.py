@@ -18,6 +18,7 @@ class Send(_Message, frozen=True, tag="send"):
     text: str
     key: str = ""
     steer: bool = True
+    images: dict[str, bytes] = {}  # by their labels in `text`
 
 
 class Suggest(_Message, frozen=True, tag="suggest"):

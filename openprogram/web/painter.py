@@ -49,10 +49,13 @@ class Painter:
                 patches.append(Patch(item.id, after, keep, "".join(parts[keep:])))
                 self._shown[item.id] = item, parts
             after = item.id
+        forgotten = list(self._shown.keys() - {item.id for item in scene.items})
+        for id in forgotten:
+            del self._shown[id]
         changed = dict(self._draw_regions(scene).items() - self._regions.items())
         is_first, self._last = self._last is None, scene
         self._regions |= changed
-        return {"reset": is_first, "items": patches, "regions": changed}
+        return {"reset": is_first, "items": patches, "forgotten": forgotten, "regions": changed}
 
     def _parts(self, item: Item) -> list[Html]:
         if isinstance(item, Reply) and item.streaming and not item.parent:
@@ -65,6 +68,7 @@ class Painter:
         regions = {
             "status": panels.status(state),
             "activity": panels.activity(state, scene.progress, scene.is_watching),
+            "plan": panels.plan(state),
             "queue": panels.queue(scene.queue, state.busy),
         }
         if not last or scene.waiting is not last.waiting:

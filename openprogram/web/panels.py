@@ -1,4 +1,4 @@
-"""What surrounds the transcript: the status line, the queue and the list of sessions."""
+"""What surrounds the transcript: the status line, the plan, the queue and the list of sessions."""
 
 import time
 from collections.abc import Sequence
@@ -35,6 +35,14 @@ def activity(state: SessionState, progress: Progress | None, is_watching: bool) 
         return Html()
     stop = button("button.stop", Cancel(), tag("kbd", "Esc"), "Stop")
     return tag("p", tag("span", doing or "Waiting for you"), stop)
+
+
+def plan(state: SessionState) -> Html:
+    """The model's checklist, while it is being worked through."""
+    steps = state.published.get("plan", []) if state.busy else []
+    if all(step["status"] == "done" for step in steps):
+        return Html()
+    return join(tag(f"li.{step['status']}", one_line(step["text"])) for step in steps)
 
 
 def queue(waiting: Sequence[Queued], is_busy: bool) -> Html:

@@ -1,26 +1,17 @@
 """The page's addresses. Its files are open to anyone; everything else takes a token."""
 
-import asyncio
-import contextlib
 import hashlib
-import logging
 import secrets
 from pathlib import Path
 
 import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
-from openprogram.errors import UserError
-from openprogram.protocol.events import Done, Failed
-from openprogram.protocol.items import Notice
 from openprogram.protocol.requests import Open
-from openprogram.web.answering import answer
-from openprogram.web.messages import Message
-from openprogram.web.tab import Connect, Tab
+from openprogram.web.conversation import converse
+from openprogram.web.tab import Connect
 
-MAX_MESSAGE_BYTES = 20 << 20
 MOST_TOKENS = 100
-_PROTOCOL = "openprogram"
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {
     ".html": "text/html",
@@ -39,8 +30,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-_decode = msgspec.json.Decoder(Message).decode
-logger = logging.getLogger(__name__)
 
 
 class Site:
@@ -67,7 +56,7 @@ class Site:
             # A browser's WebSocket can set no other header, and addresses end up in logs.
             token = request.headers.get("Sec-WebSocket-Protocol", "").rpartition(",")[2].strip()
             if opening := self._openings.get(_digest(token)):
-                return await self._converse(request, opening)
+                return await converse(request, self._connect, opening)
             return web.Response(status=401, text="wrong token")
         if not (file := self._files.get(request.path)):
             return web.Response(status=404, text="no such page")
@@ -77,65 +66,6 @@ class Site:
             charset="utf-8",
             headers={**_HEADERS, "Content-Security-Policy": _POLICY.format(host=request.host)},
         )
-
-    async def _converse(self, request: web.BaseRequest, opening: Open) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse(
-            protocols=[_PROTOCOL], max_msg_size=MAX_MESSAGE_BYTES, compress=False
-        )
-        await socket.prepare(request)
-        with contextlib.closing(Tab(self._connect, opening)) as tab:
-            await _open(tab, opening, request.query.get("session", ""))
-            tasks = {asyncio.create_task(_send_frames(tab, socket))}
-            try:
-                async for received in socket:
-                    if received.type == WSMsgType.TEXT:
-                        tasks.add(task := asyncio.create_task(_handle(tab, received.data)))
-                        task.add_done_callback(tasks.discard)
-            finally:
-                for task in tasks:
-                    task.cancel()
-        return socket
-
-
-async def _open(tab: Tab, opening: Open, session: str) -> None:
-    """Go back to the tab's own session, else to what was asked for, else to a new one."""
-    new = Open(opening.cwd, opening.environment)
-    own = [msgspec.structs.replace(new, session=session, observe=opening.observe)] * bool(session)
-    problems = []
-    for request in (*own, opening, new):
-        try:
-            await tab.request(request)
-            break
-        except UserError as error:
-            problems.append(str(error))
-    for problem in dict.fromkeys(problems):
-        tab.show(Notice(problem, "warning"))
-
-
-async def _send_frames(tab: Tab, socket: web.WebSocketResponse) -> None:
-    try:
-        async for frame in tab.frames():
-            await socket.send_str(frame)
-    except ConnectionError:
-        pass
-    except Exception:
-        logger.exception("a page couldn't be painted")
-        await socket.close()  # or it would look connected, and never change
-
-
-async def _handle(tab: Tab, data: str) -> None:
-    try:
-        message = _decode(data)
-    except msgspec.DecodeError as error:
-        tab.show(Notice(f"That can't be sent: {error}.", "warning"))
-        return
-    try:
-        tab.pass_on(Done(message.id, await answer(tab, message)))
-    except UserError as error:
-        tab.pass_on(Failed(message.id, str(error)))
-    except Exception:
-        logger.exception("a page's request failed")
-        tab.pass_on(Failed(message.id, "Something broke. See logs/worker.log in the state folder."))
 
 
 def _digest(token: str) -> bytes:

@@ -75,8 +75,7 @@ class Tab:
 
     async def load_older(self) -> None:
         if self.transcript.has_older:
-            oldest = next(id for id in self.transcript.order if id > 0)
-            page: Page = await self.request(requests.ListOlder(oldest))
+            page: Page = await self.request(requests.ListOlder(self.transcript.oldest_id()))
             self.transcript.prepend(page)
             self._changed.set()
 

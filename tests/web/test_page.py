@@ -11,6 +11,11 @@ from support.model import Gate, call
 from support.waiting import PATIENCE, until
 
 expect.set_options(timeout=PATIENCE * 1000)
+PASTE_AN_IMAGE = """() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File(["GIF89a"], "a.gif", { type: "image/gif" }));
+    document.getElementById("draft").dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +113,36 @@ def test_editing_denying_queueing_and_stopping_then_losing_the_worker(world, mod
     see(page, "#items", "/vim is for the terminal app")
 
     world.end_worker(signal.SIGKILL)
-    see(page, "#link", "run `openprogram web` again")
+    see(page, "#link", f"openprogram web --resume {page.evaluate('sessionStorage.session')}")
+    enter(page, "/theme")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     enter(page, "keep me")
+    see(page, "#note", "Not sent")
     expect(page.locator("#draft")).to_have_value("keep me")
+
+
+def test_a_pasted_image_the_plan_and_history(world, model, page):
+    model.reply(call("plan", steps=[{"text": "Look closely", "status": "active"}]))
+    model.reply("I see ", gate := Gate(), "an otter.")
+    visit(page, world)
+    page.evaluate(PASTE_AN_IMAGE)
+    expect(page.locator("#draft")).to_have_value("[image #1]")
+    page.keyboard.type(" is what?\n")
+    see(page, "#plan .active", "Look closely")
+    see(page, "#items", "I see")
+    assert "data:image/gif;base64,R0lGODlh" in str(model.requests[0])
+    enter(page, "/clear")
+    see(page, "#note", "cleared")
+    gate.set()
+    expect(page.get_by_text("I see an otter.")).to_be_visible()
+
+    page.reload()
+    page.fill("#draft", "half a thought")
+    up, down = "ArrowUp", "ArrowDown"
+    for keys, text in (([up] * 3, "[image #1] is what?"), ([down] * 2, "half a thought")):
+        for key in keys:
+            page.press("#draft", key)
+        expect(page.locator("#draft")).to_have_value(text)
 
 
 def test_hostile_markup_stays_text_and_the_policy_backs_that_up(world, model, page):

@@ -1,8 +1,10 @@
 // The draft, and sending it. Whatever is refused comes back, with the reason.
 
-import { ACTIONS } from "./actions.js";
+import { ACTIONS, withoutWorker } from "./actions.js";
 import { $, complain, say } from "./dom.js";
-import { request } from "./link.js";
+import * as history from "./history.js";
+import * as images from "./images.js";
+import { isUp, request } from "./link.js";
 import * as menu from "./menu.js";
 import { follow } from "./transcript.js";
 
@@ -25,17 +27,19 @@ async function send(steer) {
   if (!text.trim()) return;
   const key = unconfirmed?.text === text ? unconfirmed.key : crypto.randomUUID();
   [draft.value, unconfirmed] = ["", null];
+  history.remember(text);
   keep();
   menu.close();
   follow();
   draft.focus();
   try {
-    const result = await request({ type: "send", text, key, steer });
+    const message = { type: "send", text, key, steer, images: images.named(text) };
+    const result = isUp() ? await request(message) : withoutWorker(text);
     if (result) ACTIONS[result.action](result.argument);
     else ACTIONS.chat();
   } catch (error) {
     if (error.lost) unconfirmed = { text, key };
-    const wasCalledOff = !error.message && $("link").hidden && /^\/\S+\s*$/.test(text);
+    const wasCalledOff = !error.message && !error.lost && /^\/\S+\s*$/.test(text);
     if (!wasCalledOff) giveBack(text);
     complain(error);
   }
@@ -47,15 +51,29 @@ function keep() {
   draft.style.height = `${draft.scrollHeight}px`;
 }
 
+/** From the draft's very start or end, where the browser leaves the caret after its last row. */
+function recall(direction) {
+  const { value, selectionStart, selectionEnd } = draft;
+  const isAtTheEdge = direction > 0 ? selectionEnd === 0 : selectionStart === value.length;
+  const isOneRow = draft.scrollHeight < 2 * parseFloat(getComputedStyle(draft).lineHeight);
+  const text = isAtTheEdge || isOneRow ? history.step(value, direction) : null;
+  if (text === null) return false;
+  draft.value = text;
+  if (direction > 0 && text.includes("\n")) draft.setSelectionRange(0, 0);
+  keep();
+  return true;
+}
+
 function onKey({ key, shiftKey, altKey }) {
+  const back = shiftKey ? 0 : { ArrowUp: 1, ArrowDown: -1 }[key];
   if (key === "Enter" && !shiftKey) {
     if (!menu.takesEnter() || menu.accept()) send(!altKey);
   } else if (key === "PageUp" || key === "PageDown") {
     const scroller = document.querySelector(".scroller:not([hidden])");
     scroller.scrollBy(0, scroller.clientHeight * (key === "PageUp" ? -0.85 : 0.85));
-  } else if (!menu.isOpen()) return false;
+  } else if (!menu.isOpen()) return back && recall(back);
   else if (key === "Tab" && !shiftKey) menu.acceptWhenFresh();
-  else if (key === "ArrowUp" || key === "ArrowDown") menu.move(key === "ArrowUp" ? -1 : 1);
+  else if (back) menu.move(-back);
   else if (key === "Escape") menu.close();
   else return false;
   return true;

@@ -3,16 +3,11 @@
 import { $ } from "./dom.js";
 
 const MAX_BYTES = 20 << 20;
-const LOST =
-  "The connection is lost. If the worker has restarted, run `openprogram web` again. " +
-  "Your draft stays here for you to copy.";
-const REFUSED = "This page can't reach its worker. Run `openprogram web` for a new address.";
 const NO_TOKEN = "This page has no token. Run `openprogram web`, and open the address it prints.";
 
 const unanswered = new Map();
 let socket = null;
 let lastId = 0;
-let hasConnected = false;
 let onFrame;
 
 export function start(handler) {
@@ -28,21 +23,21 @@ export function connect() {
   const { token, session = "" } = sessionStorage;
   if (!/^\w+$/.test(token ?? "")) return report(NO_TOKEN);
   socket = new WebSocket(`ws://${location.host}/socket?session=${session}`, ["openprogram", token]);
-  socket.onopen = () => {
-    hasConnected = true;
-    report("");
-  };
+  socket.onopen = () => report("");
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = () => {
     hangUp();
-    report(hasConnected ? LOST : REFUSED);
+    const command = `openprogram web${sessionStorage.session ? ` --resume ${sessionStorage.session}` : ""}`;
+    report(`The connection is lost. If the worker has stopped, run \`${command}\` and copy your draft over.`);
   };
 }
+
+export const isUp = () => socket?.readyState === WebSocket.OPEN;
 
 /** The result. A refusal rejects, with no words if the user called it off. */
 export function request(message) {
   return new Promise((resolve, reject) => {
-    if (socket?.readyState !== WebSocket.OPEN) throw new Error("");
+    if (!isUp()) throw new Error("");
     const text = JSON.stringify({ ...message, id: ++lastId });
     if (new Blob([text]).size >= MAX_BYTES) throw new Error("That message is over 20 MiB.");
     unanswered.set(lastId, { resolve, reject });
@@ -78,7 +73,8 @@ function receive(frame) {
 
 function report(problem) {
   $("link").hidden = !problem;
-  $("link").firstChild.textContent = problem;
+  const asCode = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  $("link").firstChild.replaceChildren(...problem.split("`").map((part, at) => (at % 2 ? asCode(part) : part)));
   document.body.classList.toggle("offline", Boolean(problem));
   if (!problem) return;
   document.title = "Not connected · openprogram";

@@ -6,11 +6,12 @@ const NEAR_THE_END = 40;
 const chat = $("chat");
 let follows = true;
 
-export function patch({ reset, items, session }) {
+export function patch({ reset, items, forgotten, session }) {
   if (reset) {
     $("items").replaceChildren();
     follows = true;
   }
+  for (const id of forgotten) $(`item${id}`).remove();
   const hasPrepended = items.some(({ id, after }) => !after && !$(`item${id}`));
   const fromTheEnd = chat.scrollHeight - chat.scrollTop;
   items.forEach(put);
@@ -28,8 +29,8 @@ export function clear() {
   for (const item of $("items").children) item.hidden = true;
 }
 
-export function toggleDetails() {
-  const all = [...$("items").querySelectorAll("details")];
+export function toggleDetails(selector) {
+  const all = [...$("items").querySelectorAll(selector)];
   const open = all.some((each) => !each.open);
   for (const each of all) each.open = open;
 }
@@ -41,6 +42,7 @@ function put({ id, after, keep, html }) {
     if (after) $(`item${after}`).after(item);
     else $("items").prepend(item);
   }
+  item.hidden = false; // what was still going on at /clear
   const wasOpen = item.firstChild?.open;
   while (item.children.length > keep) item.lastChild.remove();
   item.insertAdjacentHTML("beforeend", html);

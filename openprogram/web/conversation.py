@@ -1,0 +1,83 @@
+"""One tab's socket, once its token is accepted: messages in, and frames out."""
+
+import asyncio
+import contextlib
+import logging
+
+import msgspec
+from aiohttp import WSMsgType, web
+
+from openprogram.errors import UserError
+from openprogram.protocol.events import Done, Failed
+from openprogram.protocol.items import Notice
+from openprogram.protocol.requests import Open
+from openprogram.web.answering import answer
+from openprogram.web.messages import Message
+from openprogram.web.tab import Connect, Tab
+
+MAX_MESSAGE_BYTES = 20 << 20
+_PROTOCOL = "openprogram"
+_decode = msgspec.json.Decoder(Message).decode
+logger = logging.getLogger(__name__)
+
+
+async def converse(
+    request: web.BaseRequest, connect: Connect, opening: Open
+) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse(
+        protocols=[_PROTOCOL], max_msg_size=MAX_MESSAGE_BYTES, compress=False
+    )
+    await socket.prepare(request)
+    with contextlib.closing(Tab(connect, opening)) as tab:
+        await _open(tab, opening, request.query.get("session", ""))
+        tasks = {asyncio.create_task(_send_frames(tab, socket))}
+        try:
+            async for received in socket:
+                if received.type == WSMsgType.TEXT:
+                    tasks.add(task := asyncio.create_task(_handle(tab, received.data)))
+                    task.add_done_callback(tasks.discard)
+        finally:
+            for task in tasks:
+                task.cancel()
+    return socket
+
+
+async def _open(tab: Tab, opening: Open, session: str) -> None:
+    """Go back to the tab's own session, else to what was asked for, else to a new one."""
+    new = Open(opening.cwd, opening.environment)
+    own = [msgspec.structs.replace(new, session=session, observe=opening.observe)] * bool(session)
+    problems = []
+    for request in (*own, opening, new):
+        try:
+            await tab.request(request)
+            break
+        except UserError as error:
+            problems.append(str(error))
+    for problem in dict.fromkeys(problems):
+        tab.show(Notice(problem, "warning"))
+
+
+async def _send_frames(tab: Tab, socket: web.WebSocketResponse) -> None:
+    try:
+        async for frame in tab.frames():
+            await socket.send_str(frame)
+    except ConnectionError:
+        pass
+    except Exception:
+        logger.exception("a page couldn't be painted")
+        await socket.close()  # or it would look connected, and never change
+
+
+async def _handle(tab: Tab, data: str) -> None:
+    try:
+        message = _decode(data)
+    except msgspec.DecodeError as error:
+        tab.show(Notice(f"That can't be sent: {error}.", "warning"))
+        return
+    try:
+        tab.pass_on(Done(message.id, await answer(tab, message)))
+    except UserError as error:
+        tab.pass_on(Failed(message.id, str(error)))
+    except Exception:
+        logger.exception("a page's request failed")
+        tab.pass_on(Failed(message.id, "Something broke. See logs/worker.log in the state folder."))
