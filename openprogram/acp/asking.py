@@ -58,7 +58,9 @@ class Asking:
     async def _pick(self, question: Question) -> None:
         values = {str(number): choice.value for number, choice in enumerate(question.choices)}
         if not 0 < len(values) <= MOST_CHOICES:
-            advice = "Give the answer as the command's argument, or use `openprogram tui`."
+            advice = "Use `openprogram tui`, or give the command an argument if it takes one."
+            if question.secret:  # as an argument, the editor would keep it
+                advice = "Run `openprogram login` in a terminal."
             self._client.show(Notice(f"“{question.title}” can't be asked here. {advice}"))
             self._client.answer(None)
             return

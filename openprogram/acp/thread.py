@@ -20,7 +20,6 @@ from openprogram.protocol import events
 from openprogram.protocol.items import Item, Notice, TurnEnd, UserMessage
 from openprogram.protocol.requests import Cancel, ListCommands, Submit
 from openprogram.protocol.state import SessionState
-from openprogram.registry.invocation import unescape
 
 
 class Thread:
@@ -100,7 +99,7 @@ class Thread:
         client = self.client
         if (action := client.find_action(request.text)) and action[0] == "help":
             await self._list_commands()
-            client.show(Notice(wording.help_text(client.commands, action[1]), "markdown"))
+            client.show(Notice(wording.help_text(self._listed, action[1]), "markdown"))
             return
         await client.submit(request)
         await until(client, lambda: is_idle(client), self._link)
@@ -137,8 +136,6 @@ class Thread:
                 self._tell([updates.notice(notice)])
             case events.DraftOffered(text) | events.CopyOffered(text):
                 self._tell([updates.notice(Notice(text, "output"))])
-            case events.ViewOpened(name):
-                self._tell([updates.remark(f"The {name} view needs `openprogram tui`.")])
 
     def _move(self, state: SessionState, page: events.Page) -> None:
         """After a command such as /new or /fork. The editor can't be told to start afresh."""
@@ -160,7 +157,7 @@ class Thread:
         if self._own_text is None:
             return False
         if isinstance(item, UserMessage):
-            return item.text == unescape(self._own_text)
+            return self._own_text.strip().endswith(item.text.strip())  # as after `/plan`
         return isinstance(item, TurnEnd) and item.outcome == "failed"
 
     def _tell(self, news: Iterable[Update]) -> None:
@@ -195,9 +192,10 @@ class Thread:
     async def _list_commands(self) -> None:
         with contextlib.suppress(UserError):  # a broken config has been reported already
             await self.client.refresh_commands()
-        if self.client.commands != self._listed:
-            self._listed = self.client.commands
-            self._tell([updates.commands(self._listed)])
+        usable = [each for each in self.client.commands if each.action in ("", "help")]
+        if usable != self._listed:  # the other actions are a terminal's own
+            self._listed = usable
+            self._tell([updates.commands(usable)])
 
     async def _list_commands_twice(self) -> None:
         """At once, and when the MCP servers have added theirs."""

@@ -42,17 +42,25 @@ class Updates:
     def __init__(self, state: SessionState) -> None:
         self.session = state.id
         self._state = SessionState(state.id, state.cwd, mode=state.mode)
-        self._told: dict[int, Item] = {}
+        self._told: dict[int, Item] = {}  # of the open turn
+        self._ended_at = 0  # the id of the last turn's end
 
     def call_fields(self, call: ToolCall) -> dict[str, Any]:
         return describe(call, f"{self.session}-{call.id}", self._state.cwd)
 
     def pass_over(self, item: Item) -> None:
-        self._told[item.id] = item
+        """Count it as told."""
+        if isinstance(item, TurnEnd) and item.id > self._ended_at:
+            self._told, self._ended_at = {}, item.id
+        elif item.id > self._ended_at:
+            self._told[item.id] = item
 
     def of_item(self, item: Item) -> Iterator[Update]:
-        before, self._told[item.id] = self._told.get(item.id), item
-        if item == before or (item.parent and not isinstance(item, ToolCall)):
+        before = self._told.get(item.id)
+        if item == before or item.id <= self._ended_at:
+            return
+        self.pass_over(item)
+        if item.parent and not isinstance(item, ToolCall):
             return
         match item:
             case ToolCall() if before:
@@ -100,7 +108,6 @@ def mode(state: SessionState) -> Update:
 
 
 def commands(listed: list[CommandInfo]) -> Update:
-    """All but those that a terminal carries out itself."""
     available = [
         schema.AvailableCommand.model_validate(
             {
@@ -110,7 +117,6 @@ def commands(listed: list[CommandInfo]) -> Update:
             }
         )
         for command in listed
-        if command.action in ("", "help")
     ]
     return schema.AvailableCommandsUpdate(
         session_update="available_commands_update", available_commands=available

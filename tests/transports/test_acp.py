@@ -114,8 +114,8 @@ def test_commands_modes_cancelling_and_failures(world, model):
             assert "theme" not in names
             assert "not used: docs" in editor.text()
 
-            await agent.prompt(session_id=id, prompt=[text("/help review")])
-            assert "`/review" in editor.text()
+            await agent.prompt(session_id=id, prompt=[text("/help")])
+            assert "`/review" in editor.text() and "`/theme" not in editor.text()
 
             editor.picks = ["plan"]
             await agent.prompt(session_id=id, prompt=[text("/mode")])
@@ -138,6 +138,11 @@ def test_commands_modes_cancelling_and_failures(world, model):
             await agent.prompt(session_id=id, prompt=[text("write")])
             assert editor.of("tool_call_update")[-1].status == "failed"
             assert not (world.project / "a.txt").exists()
+
+            world.end_worker()  # the page that reattaching brings is no news
+            editor.picks = ["no answer"]
+            await agent.prompt(session_id=id, prompt=[text("/plan tidy up")])
+            assert editor.text().count("Then not.") == 1 and not editor.of("user_message_chunk")
 
             model.reply(Refusal(400, "out of order"))
             with pytest.raises(acp.RequestError, match="out of order"):
