@@ -88,6 +88,7 @@ from openprogram.text.phrases import (
     head_and_tail,
     home_relative,
     joined,
+    literal,
     markdown_table,
     short_number,
 )
@@ -95,12 +96,12 @@ from openprogram.workspace import PROTECTED_NAMES, Workspace, looks_secret
 from openprogram.workspace.listing import MAX_FILES, list_files
 
 if TYPE_CHECKING:
-    from openprogram.registry.decoding import event_decoder
     from openprogram.registry.dialects import (
         NEAREST_EFFORTS,
         Fallback,
         ReplyReader,
         effort_fallback,
+        event_decoder,
         get_listing,
         stream_reply,
     )
@@ -110,7 +111,7 @@ else:
     def __getattr__(name: str) -> object:
         """What no plugin needs in order to start loads at first use."""
         if name in __all__:
-            for module in ("registry.decoding", "registry.dialects", "text.credentials"):
+            for module in ("registry.dialects", "text.credentials"):
                 if found := getattr(import_module(f"openprogram.{module}"), name, None):
                     return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -218,6 +219,7 @@ __all__ = [
     "image_attachment",
     "joined",
     "list_files",
+    "literal",
     "log_path",
     "looks_secret",
     "markdown_table",

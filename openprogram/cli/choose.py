@@ -1,11 +1,8 @@
 """`openprogram` with no command: the terminal or the web page."""
 
-import contextlib
-
 from openprogram.cli import chat
 from openprogram.cli.options import Options
 from openprogram.errors import UserError
-from openprogram.settings import config
 from openprogram.term.console import is_interactive
 
 _QUESTION = """\
@@ -34,21 +31,36 @@ def run(options: Options) -> int:
 
 
 def _front_end(home: str) -> str:
+    if _is_set_to_terminal(home):
+        return "terminal"
+    from openprogram.settings import config
+
     try:
-        chosen = config.load(home).front_end
+        chosen: str = config.load(home).front_end
     except UserError:
         return "terminal"  # which says what is wrong with the file
-    return _ask(home) if chosen == "ask" else chosen
+    if chosen == "ask":
+        chosen, is_lasting = _ask()
+        if is_lasting:
+            config.save(home, ["front_end"], chosen)
+            print(f"Remembered as front_end in {home}/config.toml.")
+    return chosen
 
 
-def _ask(home: str) -> str:
+def _is_set_to_terminal(home: str) -> bool:
+    """By the line that we write. The config's parsers take longer to load than the composer."""
+    try:
+        with open(f"{home}/config.toml", "rb") as file:
+            return b'front_end = "terminal"' in file.read().splitlines()
+    except OSError:
+        return False
+
+
+def _ask() -> tuple[str, bool]:
     print(_QUESTION)
-    with contextlib.suppress(EOFError):
+    try:
         while (answer := input("Choose 1 to 4, or Enter for 1: ").strip().lower()) not in _ANSWERS:
             pass
-        chosen, is_lasting = _ANSWERS[answer]
-        if is_lasting:
-            config.save(home, "front_end", chosen)
-            print(f"Remembered as front_end in {home}/config.toml.")
-        return chosen
-    raise KeyboardInterrupt
+    except EOFError:
+        raise KeyboardInterrupt from None
+    return _ANSWERS[answer]

@@ -58,6 +58,8 @@ class Options:
                 pass
             case ["tui" | "chat", "--no-alt-screen"]:
                 options.inline = True
+            case ["-c" | "--continue"] | ["tui" | "chat", "-c" | "--continue"]:
+                options.latest = True
             case ["-p" | "--print", prompt] if not prompt.startswith("-"):
                 options.print, options.prompt = True, prompt
             case _:

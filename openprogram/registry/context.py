@@ -45,6 +45,9 @@ class Models(Protocol):
     def key_source(self, provider: Provider) -> str:
         """Where its key comes from: "environment", "stored", or "" with none."""
 
+    def is_self_hosted(self, name: str) -> bool:
+        """Whether it is anything but a service at its own address, which needs a key."""
+
     async def offered(self, provider: Provider) -> list[ModelInfo]: ...
 
     async def log_in(self, provider: Provider, key: str) -> None:
@@ -154,8 +157,8 @@ class CommandContext(Protocol):
     def set_agent(self, name: str) -> None:
         """Run this session on another agent; or on ours, with no name."""
 
-    def save_setting(self, name: str, value: object) -> None:
-        """Write one value to the user's config.toml by its dotted name, or remove it with None."""
+    def save_setting(self, *names: str, value: object) -> None:
+        """Write one value to the user's config.toml, under its tables' names. None removes it."""
 
     async def review_trust(self, answer: bool | None = None) -> None:
         """Show what the project asks for, and ask; or settle it with `answer`."""

@@ -1,9 +1,9 @@
-"""What every dialect does over HTTP: streaming a reply, settling for less, and listing models."""
+"""What every dialect does: reading a stream, settling for less, and listing models."""
 
 import re
 from collections.abc import AsyncGenerator, Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import aclosing
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, get_args
 
 import msgspec
 
@@ -34,6 +34,29 @@ class ReplyReader(Protocol):
 
     def ending(self) -> Iterable[ModelEvent]:
         """What was held back, then the `Finish`. Nothing, if the stream broke off."""
+
+
+class _AnyEvent(msgspec.Struct):
+    type: str | None = None
+
+
+def event_decoder(union: Any) -> Callable[[bytes], Any]:
+    """Decodes to one of the tagged structs in `union`, or to None for any other kind of event."""
+    known = {event.__struct_config__.tag for event in get_args(union)}
+    events, any_events = msgspec.json.Decoder(union), msgspec.json.Decoder(_AnyEvent)
+
+    def decode(data: bytes) -> Any:
+        try:
+            try:
+                return events.decode(data)
+            except msgspec.DecodeError:
+                if data.startswith(b"{") and any_events.decode(data).type in known:
+                    raise
+                return None
+        except msgspec.DecodeError as error:
+            raise ModelError("transient", f"part of the reply is garbled: {error}") from error
+
+    return decode
 
 
 class Fallback(Generic[T]):

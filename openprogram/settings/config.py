@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -112,15 +113,15 @@ def load(folder: str | Path) -> Config:
         raise UserError(f"{path} can't be used: {cause}. Fix it, then try again.") from error
 
 
-def save(folder: str | Path, name: str, value: Any) -> None:
-    """Set one value by its dotted name, or remove it with None. Comments and layout stay."""
-    import tomlkit
+def save(folder: str | Path, names: Sequence[str], value: Any) -> None:
+    """Set one value by its tables' names and its own, or remove it with None."""
+    import tomlkit  # it keeps comments and layout
 
     load(folder)  # a broken file is reported, never rewritten
     path = _file_in(folder)
     document = tomlkit.parse(read_text(path))
     table: Any = document
-    *parents, last = name.split(".")
+    *parents, last = names
     for parent in parents:
         table = table.setdefault(_as_written(parent, table), {})
     if value is None:

@@ -52,6 +52,14 @@ def head_and_tail(text: str, longest: int) -> str:
     return f"{text[: longest // 2]}\n[{excess:,} characters cut]\n{text[-(longest // 2) :]}"
 
 
+def literal(text: str) -> str:
+    """For markdown, which must not read anything into it."""
+    import re
+
+    markup = r"[\\`*\[<]|&(?=#?\w+;)|~(?=~)|(?<![^\W_])_|_(?![^\W_])|^[#>+-]"
+    return re.sub(markup, r"\\\g<0>", text)
+
+
 def fenced(text: str, language: str = "") -> str:
     """As a block of code in markdown, which nothing in it can end."""
     import re

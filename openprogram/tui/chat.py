@@ -94,7 +94,7 @@ class Chat:
 
     def set_and_save(self, name: str, value: object) -> None:
         self.adjust(**{name: value})
-        config.save(self.launch.home, name, value)
+        config.save(self.launch.home, [name], value)
 
 
 def _settings(launch: Launch) -> config.Config:

@@ -21,6 +21,7 @@ from openprogram.widgets.text_input import TextInput
 
 VISIBLE = 10
 STEPS = {"up": -1, "ctrl+p": -1, "shift+tab": -1, "down": 1, "ctrl+n": 1, "tab": 1}
+_TOO_FEW_TO_FILTER = 3
 _PAGES = {"pageup": -VISIBLE, "pagedown": VISIBLE}
 
 
@@ -50,8 +51,11 @@ def Picker(
     use_input(on_key, priority=priority)
     shown = [options[position] for position in matches]
     rows = Canvas(lambda width, height: option_rows(shown, selected, width, min(height, VISIBLE)))
+    field = TextInput(editor, "type to filter", priority=priority)
     return Box(
-        TextInput(editor, "type to filter", priority=priority),
+        Box(field, shrink=0)
+        if query or len(options) > _TOO_FEW_TO_FILTER
+        else Box(field, height=0),
         rows if shown else Text("  Nothing matches.", style="muted"),
     )
 

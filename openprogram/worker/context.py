@@ -122,8 +122,8 @@ class Context:
     def set_agent(self, name: str) -> None:
         self._change(agent=name and self.project.backend(name).name, context_window=0)
 
-    def save_setting(self, name: str, value: object) -> None:
-        config.save(self._seat.hub.home, name, value)
+    def save_setting(self, *names: str, value: object) -> None:
+        config.save(self._seat.hub.home, names, value)
         self.project = self._seat.scope()
 
     async def review_trust(self, answer: bool | None = None) -> None:

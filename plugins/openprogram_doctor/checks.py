@@ -58,8 +58,7 @@ async def _try_model(context: CommandContext) -> str:
     if provider.kind in ("embedded", "scripted"):
         return f"{model} runs on this machine. It was not started."
     key = models.key_source(provider)
-    is_at_own_address = provider.url(context.project.environment) == provider.url({})
-    if not key and provider.kind == "service" and is_at_own_address:
+    if not key and not models.is_self_hosted(provider.name):
         raise UserError(f"{provider.title} needs a key. Run `openprogram login {provider.name}`.")
     if not any(offer.answers_to(name) for offer in await models.offered(provider)):
         raise UserError(f"{provider.title} answers, but doesn't list {name}. Pick one with /model.")

@@ -23,9 +23,7 @@ def _switch(context: CommandContext, switch: str, name: str) -> None:
         raise UserError(f"There is no plugin called {name}. /plugins lists them.")
     if (switch, name) == ("disable", "extensions"):
         raise UserError("That plugin gives /plugins, so only config.toml can turn it off.")
-    if "." in name:  # `save_setting` would take it for two
-        raise UserError(f'With a dot in its name, it needs [plugins."{name}"] in config.toml.')
-    context.save_setting(f"plugins.{name}.enabled", _SWITCHES[switch])
+    context.save_setting("plugins", name, "enabled", value=_SWITCHES[switch])
     context.user.tell(f"The plugin {name} is {switch}d.")
 
 

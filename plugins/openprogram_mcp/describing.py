@@ -1,10 +1,9 @@
 """What /mcp shows, as markdown. Of the environment and the headers, only names appear."""
 
-import re
 import shlex
 from collections.abc import Iterable
 
-from openprogram.api import count, fenced, gist, markdown_table
+from openprogram.api import count, fenced, gist, literal, markdown_table
 from openprogram_mcp.prompts import command_name
 from openprogram_mcp.server import Server
 
@@ -20,8 +19,7 @@ def overview(servers: Iterable[Server]) -> str:
 
 def status(server: Server) -> str:
     if server.state != "ready":
-        problem = re.sub(r"([\\`*_\[<])", r"\\\1", server.problem)
-        return f"**{server.name}**: {server.state}. {problem}".strip()
+        return f"**{server.name}**: {server.state}. {literal(server.problem)}".strip()
     offer = server.offer
     amounts = {"tool": offer.tools, "prompt": offer.prompts, "resource": offer.resources}
     counts = ", ".join(count(len(listed), noun) for noun, listed in amounts.items())

@@ -3,10 +3,8 @@
 import re
 import shlex
 from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import Any
 
-from openprogram.api import Choice, CommandContext, McpServer, UserError, write_private
+from openprogram.api import Choice, CommandContext, McpServer, UserError
 from openprogram_mcp import describing
 from openprogram_mcp.adding import ADD_USAGE, settings_from
 from openprogram_mcp.failures import explain
@@ -58,7 +56,7 @@ async def _add(context: CommandContext, name: str, settings: McpServer) -> None:
     for other in context.project.config.mcp:
         if other.lower().replace("-", "_") == name.lower().replace("-", "_"):  # as config.toml does
             raise UserError(f"There is already a server called {other}. Remove it first.")
-    context.save_setting(f"mcp.{name}", settings)
+    context.save_setting("mcp", name, value=settings)
     context.user.tell(f"Added {name} to your config.toml.")
     await _show_status(context, _find(context, name))
 
@@ -67,25 +65,10 @@ async def _remove(context: CommandContext, server: Server) -> None:
     name, elsewhere = server.name, "a .mcp.json, the project's config.toml or a plugin"
     if name not in context.project.own_config.mcp:
         raise UserError(f"{name} is not in your config.toml. Remove it from {elsewhere}.")
-    if "." in name:
-        _remove_dotted(name, context.project.workspace.state_folder / "config.toml")
-    else:
-        context.save_setting(f"mcp.{name}", None)
+    context.save_setting("mcp", name, value=None)
     remains = name in servers_of(context.project.reread())
     still = f" It is still defined in {elsewhere}." if remains else ""
     context.user.tell(f"Removed {name} from your config.toml.{still}")
-
-
-def _remove_dotted(name: str, config: Path) -> None:
-    """`save_setting` would take the name for two."""
-    import tomlkit
-
-    try:
-        document: Any = tomlkit.parse(config.read_text("utf-8-sig"))
-        del document["mcp"][name]
-        write_private(config, tomlkit.dumps(document))
-    except (OSError, KeyError) as error:
-        raise UserError(f"{name} has to be removed by editing {config}.") from error
 
 
 async def _restart(context: CommandContext, server: Server) -> None:

@@ -1,7 +1,6 @@
 """Adding, listing and forgetting notes."""
 
 import asyncio
-import re
 
 from msgspec import Struct
 
@@ -51,7 +50,7 @@ def _list(context: CommandContext) -> None:
     for book in notebooks(context.project.workspace):
         if not (notes := book.notes()):
             continue
-        lines = (f"{number}. {_escaped(note)}" for number, note in enumerate(notes, first))
+        lines = (f"{number}. {api.literal(note)}" for number, note in enumerate(notes, first))
         sections += [f"**{book.title}**, in `{book.place}`", "\n".join(lines)]
         if unseen := len(notes) - len(within_budget(notes)):
             sections.append(f"Over the budget: the agent misses the last {count(unseen, 'note')}.")
@@ -83,8 +82,3 @@ async def _checked(text: str) -> str:
             "That seems to hold a credential, so it isn't kept. Say where it is instead."
         )
     return note
-
-
-def _escaped(note: str) -> str:
-    """So that Markdown shows it as written."""
-    return re.sub(r"[\\`*\[<~]|\b_|_\b|&(?=#?\w+;)|^[#>+-]", r"\\\g<0>", note)

@@ -26,7 +26,7 @@ async def setup(context: CommandContext) -> None:
     way = await context.user.pick("Where should the model come from?", [*agents, *ways])
     if way.startswith(_AGENT):
         await context.send(f"/agent {way.removeprefix(_AGENT)}")
-        context.save_setting("agent", context.state.agent)
+        context.save_setting("agent", value=context.state.agent)
     elif way == "scripted":
         await context.send("/tour")
     elif way == "service":
@@ -93,7 +93,8 @@ async def _pick_server(context: CommandContext) -> Provider:
     if name == _ELSEWHERE:
         name = "server"
         url = (await context.user.ask("Its address, such as http://localhost:8000/v1")).strip()
-        context.save_setting(f"providers.{name}.base_url", url if "://" in url else f"http://{url}")
+        url = url if "://" in url else f"http://{url}"
+        context.save_setting("providers", name, "base_url", value=url)
     return context.models.provider(name)
 
 
@@ -158,7 +159,7 @@ async def _switch(context: CommandContext, provider: Provider, name: str) -> Non
     chosen = f"{provider.name}/{name}"
     await context.set_model(chosen)
     if provider.kind != "scripted":
-        context.save_setting("model", chosen)
+        context.save_setting("model", value=chosen)
         if context.project.own_config.agent:  # or else new sessions would go back to it
-            context.save_setting("agent", None)
+            context.save_setting("agent", value=None)
     context.user.tell(f"The model is now {chosen}.")

@@ -17,7 +17,7 @@ async def permissions(context: CommandContext) -> None:
     else:
         Rule.parse(rule.removeprefix("full:"))
         own = getattr(context.project.own_config.permissions, verb)
-        context.save_setting(f"permissions.{verb}", list(dict.fromkeys([*own, rule])))
+        context.save_setting("permissions", verb, value=list(dict.fromkeys([*own, rule])))
         context.user.tell(f"Saved: {verb} {rule}. It counts from the next turn.")
 
 
@@ -46,7 +46,7 @@ def _remove(context: CommandContext, rule: str) -> None:
     if not lists and rule not in (*context.grants.rules(), *context.state.allowed):
         raise UserError(f"You have no rule {rule}. /permissions lists them.")
     for verb, rules in lists.items():
-        context.save_setting(f"permissions.{verb}", [each for each in rules if each != rule])
+        context.save_setting("permissions", verb, value=[each for each in rules if each != rule])
     context.grants.replace([each for each in context.grants.rules() if each != rule])
     context.set_allowed([each for each in context.state.allowed if each != rule])
     context.user.tell(f"Removed {rule}.")

@@ -17,8 +17,9 @@ from openprogram.api import (
     gist,
     head_and_tail,
     joined,
+    literal,
 )
-from openprogram_sessions.wording import last_used, literal, table
+from openprogram_sessions.wording import last_used, table
 
 MAX_QUERY_CHARACTERS = 500
 MAX_TURN_CHARACTERS = 200_000

@@ -1,10 +1,9 @@
 """Sessions and messages in a few words."""
 
-import re
 import time
 from collections.abc import Iterable, Sequence
 
-from openprogram.api import SessionState, age, markdown_table
+from openprogram.api import SessionState, age, literal, markdown_table
 
 
 def last_used(session: SessionState) -> str:
@@ -13,11 +12,6 @@ def last_used(session: SessionState) -> str:
 
 def named(session: SessionState) -> str:
     return f"{session.id} “{session.title}”" if session.title else session.id
-
-
-def literal(text: str) -> str:
-    """For markdown, which must not read anything into it."""
-    return re.sub(r"[\\`*\[<&]|~(?=~)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -35,7 +35,7 @@ def assert_restored(app):
 
 
 def test_the_start_up_path_imports_nothing_heavy():
-    modules = "openprogram.cli.chat, openprogram.tui.start, openprogram.term.posix"
+    modules = "openprogram.cli.choose, openprogram.tui.start, openprogram.term.posix"
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
     assert set(HEAVY).isdisjoint(loaded)
@@ -55,6 +55,16 @@ def test_the_composer_is_live_before_the_rest_loads_and_no_key_is_lost(world, mo
     app.see("Nothing is scripted")
     app.see_draft("z")
     assert model.said("user") == ["東ab"] and app.history.count("openprogram 0") == 1
+
+
+def test_the_bare_command_asks_where_to_work_until_told_not_to(world):
+    first = world.spawn(COMMAND)
+    first.see("Where do you want to work?")
+    first.press("9", "enter", "3", "enter")
+    first.see("? for keys")
+    again = world.spawn(COMMAND)
+    again.see("? for keys")
+    assert b"Where do you want" not in again.output
 
 
 def test_it_starts_on_a_terminal_that_answers_no_query(world):
