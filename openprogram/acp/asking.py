@@ -8,7 +8,7 @@ from typing import Any
 
 from acp import RequestError, schema
 
-from openprogram.acp.calls import as_content, fenced
+from openprogram.acp.calls import as_code, as_content
 from openprogram.client.store import Client
 from openprogram.errors import UserError
 from openprogram.front import approvals
@@ -16,6 +16,7 @@ from openprogram.protocol.events import Question
 from openprogram.protocol.items import Notice, ToolCall
 from openprogram.protocol.requests import Cancel, Decide
 from openprogram.text.controls import one_line, plain
+from openprogram.text.phrases import joined
 
 MOST_CHOICES = 20
 # The chosen option's id, or None if the editor called the turn off.
@@ -64,7 +65,7 @@ class Asking:
             self._client.show(Notice(f"“{question.title}” can't be asked here. {advice}"))
             self._client.answer(None)
             return
-        labels = (" · ".join(filter(None, (c.label, c.detail))) for c in question.choices)
+        labels = (joined(c.label, c.detail) for c in question.choices)
         options = [
             schema.PermissionOption(option_id=id, name=one_line(label), kind="allow_once")
             for id, label in zip(values, labels, strict=True)
@@ -74,7 +75,7 @@ class Asking:
             "tool_call_id": f"question-{os.urandom(6).hex()}",
             "title": one_line(question.title),
             "kind": "other",
-            "content": [as_content(fenced(plain(question.details)))] if question.details else [],
+            "content": [as_content(as_code(plain(question.details)))] if question.details else [],
         }
         self._client.answer(values.get(await self._choice(card, options) or ""))
 

@@ -10,7 +10,7 @@ from acp import schema
 from openprogram.front import wording
 from openprogram.protocol.items import ToolCall
 from openprogram.text.controls import one_line, plain, visible
-from openprogram.text.phrases import head_and_tail
+from openprogram.text.phrases import fenced, head_and_tail
 
 _STATUSES = {
     "pending": "pending",
@@ -49,19 +49,18 @@ def as_content(text: str) -> schema.ContentToolCallContent:
     return schema.ContentToolCallContent(type="content", content=text_block(text))
 
 
-def fenced(text: str) -> str:
+def as_code(text: str) -> str:
     """So that an editor doesn't read it as markdown."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}" if text.strip() else ""
+    return fenced(text) if text.strip() else ""
 
 
 def _remarks(call: ToolCall) -> list[str]:
     if call.status == "waiting" and not call.question:
         request = "" if call.diff else wording.call_request(call)
-        return [fenced("\n".join(map(visible, request.split("\n")))), plain(call.reason)]
+        return [as_code("\n".join(map(visible, request.split("\n")))), plain(call.reason)]
     if call.diff and call.status == "completed":
         return []
-    return [fenced(plain(head_and_tail(call.output, _LONGEST_OUTPUT)))]
+    return [as_code(plain(head_and_tail(call.output, _LONGEST_OUTPUT)))]
 
 
 def _diffs(diff: str, path: str) -> Iterator[schema.FileEditToolCallContent]:

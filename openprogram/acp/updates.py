@@ -5,7 +5,7 @@ from typing import Any
 
 from acp import schema
 
-from openprogram.acp.calls import describe, fenced, text_block
+from openprogram.acp.calls import as_code, describe, text_block
 from openprogram.front import wording
 from openprogram.protocol.events import CommandInfo
 from openprogram.protocol.items import (
@@ -125,7 +125,7 @@ def commands(listed: list[CommandInfo]) -> Update:
 
 def notice(shown: Notice) -> Update:
     is_laid_out = shown.level == "output" or (shown.level != "markdown" and "\n" in shown.text)
-    return remark(fenced(shown.text) if is_laid_out else shown.text)
+    return remark(as_code(shown.text) if is_laid_out else shown.text)
 
 
 def remark(markdown: str) -> Update:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from openprogram.agent.gate import Gate
 from openprogram.agent.models import ModelAccess
@@ -22,5 +23,6 @@ class Agent:
     system: str
     options: TurnOptions
     attended: bool
+    memory: dict[str, Any]  # for its tools
     backend: Backend | None = None  # another agent, in place of our loop
     is_child: bool = False

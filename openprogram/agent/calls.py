@@ -77,9 +77,8 @@ class Calls:
             return await ask_on(call, question, choices, journal, agent.attended)
 
         report = functools.partial(journal.stream_output, call.id)
-        context = ToolContext(
-            agent.session, report, ask, functools.partial(self._delegate, call.id)
-        )
+        delegate = functools.partial(self._delegate, call.id)
+        context = ToolContext(agent.session, report, ask, delegate, agent.memory)
         try:
             while call.status == "pending":
                 with exits_contained():

@@ -199,7 +199,9 @@ class Turn:
         if self._agent.is_child:
             raise UserError("A child agent can't start another.")
         journal = ChildJournal(self._journal, call)
-        child = dataclasses.replace(self._agent, system=self._agent.system + _CHILD, is_child=True)
+        child = dataclasses.replace(
+            self._agent, system=self._agent.system + _CHILD, memory={}, is_child=True
+        )
         ending = await Turn(journal, child).run(journal.add(UserMessage(task)))
         if ending.outcome != "completed":
             raise UserError(ending.reason)

@@ -6,6 +6,7 @@ from openprogram.registry.views import Screen, StatusSegment, ToolRenderer, View
 from openprogram.widgets.block import BLANK, Block, text_block
 from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.editor import Editor
+from openprogram.widgets.hints import Hints
 from openprogram.widgets.markdown import markdown_blocks
 from openprogram.widgets.options import Option
 from openprogram.widgets.picker import Picker
@@ -15,6 +16,7 @@ __all__ = [
     "BLANK",
     "Block",
     "Editor",
+    "Hints",
     "Option",
     "Picker",
     "Screen",

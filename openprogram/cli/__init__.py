@@ -15,7 +15,7 @@ def main() -> int:
         status: int = getattr(__import__(module, fromlist=[function]), function)(options)
         sys.stdout.flush()
     except UserError as error:
-        return _fail(str(error))
+        return _fail(str(error) or "Nothing was chosen.")
     except KeyboardInterrupt:
         return 130
     except Exception as error:

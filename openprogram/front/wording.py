@@ -7,7 +7,7 @@ from openprogram.protocol.events import CommandInfo
 from openprogram.protocol.items import Compaction, ToolCall, TurnEnd
 from openprogram.protocol.state import SessionState
 from openprogram.registry.invocation import unknown_command
-from openprogram.text.phrases import duration, home_relative, markdown_table, short_number
+from openprogram.text.phrases import duration, home_relative, joined, markdown_table, short_number
 
 CLEARED = "The display is cleared. The agent still remembers; /new drops the context."
 EARLIER_ITEMS = "Earlier messages are not shown here. The full screen scrolls through them all."
@@ -36,7 +36,7 @@ _SOURCES = {
 
 def call_name(call: ToolCall) -> str:
     name = call.name.removeprefix("mcp__").replace("__", ":")
-    return name.capitalize() if name.isalpha() else name
+    return name[:1].upper() + name[1:] if name.isalpha() else name
 
 
 def call_result(call: ToolCall) -> str:
@@ -59,9 +59,7 @@ def turn_ending(end: TurnEnd) -> str:
     if end.outcome == "interrupted":
         return end.reason or "Stopped."
     took = duration(end.seconds) if end.seconds >= _WORTH_TIMING else ""
-    remark = (
-        " · ".join(filter(None, (end.remark, took))) if end.remark else took and f"Done in {took}"
-    )
+    remark = joined(end.remark, took) if end.remark else took and f"Done in {took}"
     return end.reason or remark
 
 

@@ -39,7 +39,7 @@ class Asker:
         if not keyboard.is_a_person:  # a pipe may give a key, and nothing else
             with contextlib.suppress(EOFError):
                 return keyboard.message("") if question.secret else None
-            return None
+            return ""
         if question.details:  # it may come unasked for
             keyboard.wait_for_quiet()
         if question.choices:

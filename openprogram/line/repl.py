@@ -39,7 +39,8 @@ def converse(launch: Launch, *, screen_reader: bool) -> int:
 
 def run_command(launch: Launch, line: str) -> int:
     with _Lines(launch, screen_reader=False, answers_from_pipe=True) as lines:
-        return 0 if lines.send(line) else 1
+        lines.carry_out(line)
+    return 0
 
 
 class _Lines(contextlib.AbstractContextManager["_Lines"]):
@@ -71,30 +72,31 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             first_lines = first_lines if client.state.model or any(first_lines) else ["/setup"]
         try:
             for line in filter(None, first_lines):
-                self.send(line)
+                self._send(line)
             while True:
                 if (line := keyboard.message("You: ")).strip():
                     self._printer.echoed = line if keyboard.is_a_person else ""
-                    self.send(line)
+                    self._send(line)
         except (EOFError, KeyboardInterrupt):
             if keyboard.is_a_person:
                 self._printer.say(f"\n{farewell(client.state, self._launch)}", "dim")
         return int(self._went_wrong and not keyboard.is_a_person)
 
-    def send(self, line: str) -> bool:
+    def carry_out(self, line: str) -> None:
+        if action := self._client.find_action(line):
+            self._act(*action)
+        else:
+            self._await(self._client.submit(submission(Document(line))))
+
+    def _send(self, line: str) -> None:
         try:
-            if action := self._client.find_action(line):
-                self._act(*action)
-            else:
-                self._await(self._client.submit(submission(Document(line))))
+            self.carry_out(line)
         except UserError as error:
             if self._link.done():
                 raise
             if str(error):
                 self._printer.say(str(error), "red", "Error: ")
             self._went_wrong = True
-            return False
-        return True
 
     def _act(self, action: str, arguments: str) -> None:
         client = self._client

@@ -72,8 +72,11 @@ class Sessions(Protocol):
 
     def label(self, id: str, *, title: str | None = None, pinned: bool | None = None) -> None: ...
 
+    def is_in_use(self, id: str) -> bool:
+        """Whether it is open in a window, or working."""
+
     def delete(self, id: str) -> None:
-        """For good. One that is open or working is refused."""
+        """For good. One that is in use is refused."""
 
 
 class Turns(Protocol):

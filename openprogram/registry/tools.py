@@ -16,10 +16,7 @@ class ToolContext:
     report: Callable[[str], None]  # shows the latest output; cheap to call often
     ask: Callable[[str, Sequence[str]], Awaitable[str]]  # a question and its choices, to an answer
     delegate: Callable[[str], Awaitable[str]]  # a task, to a child agent's answer
-
-    @property
-    def memory(self) -> dict[str, Any]:
-        return self.session.memory
+    memory: dict[str, Any]  # the session's; or a child agent's own, which ends with it
 
     @property
     def workspace(self) -> Workspace:

@@ -18,7 +18,7 @@ from openprogram.protocol.items import Reply, Thinking
 from openprogram.protocol.state import SessionState
 from openprogram.registry.views import StatusSegment
 from openprogram.text.controls import one_line
-from openprogram.text.phrases import duration, short_number
+from openprogram.text.phrases import duration, joined, short_number
 from openprogram.text.rows import Row, clip
 from openprogram.tui.cards.key_sheet import keys_of
 from openprogram.tui.chat import Chat, Flash
@@ -49,7 +49,7 @@ def Activity(chat: Chat) -> Element:
             [duration(now - state.turn_started), _tokens(client)],
         )
     spinner = _SPINNER[int(now / _TICK_SECONDS) % len(_SPINNER)]
-    details = " · ".join(filter(None, (*facts, "esc to stop")))
+    details = joined(*facts, "esc to stop")
     row: Row = ((f"  {spinner} ", "accent"), (one_line(label), ""), (f"  {details}", "muted"))
     return Canvas(lambda width, _: [clip(row, width, "…")], shrink=0)
 

@@ -8,7 +8,7 @@ from openprogram.protocol.events import Progress
 from openprogram.protocol.requests import Cancel
 from openprogram.protocol.state import Queued, SessionState
 from openprogram.text.controls import one_line
-from openprogram.text.phrases import age, count, home_relative
+from openprogram.text.phrases import age, count, home_relative, joined
 from openprogram.web.markup import Html, button, join, some, tag
 from openprogram.web.messages import Send, TakeBack
 
@@ -20,7 +20,7 @@ def status(state: SessionState) -> Html:
     place = home_relative(state.cwd) + (f" ({state.branch})" if state.branch else "")
     window = state.context_window
     used = f"context {state.context_tokens / window:.0%}" if window else ""
-    return join([" · ".join(filter(None, (place, state.agent or state.model, used, cost(state))))])
+    return join([joined(place, state.agent or state.model, used, cost(state))])
 
 
 def activity(state: SessionState, progress: Progress | None, is_watching: bool) -> Html:
@@ -29,7 +29,7 @@ def activity(state: SessionState, progress: Progress | None, is_watching: bool) 
         share = "" if progress.fraction is None else f" {progress.fraction:.0%}"
         doing = progress.label + share
     if is_watching:
-        words = " · ".join(filter(None, (doing, "You are watching.")))
+        words = joined(doing, "You are watching.")
         return tag("p", tag("span", words), button("button", Send("/control"), "Take control"))
     if not (doing or state.busy):
         return Html()

@@ -41,6 +41,9 @@ class StoredSessions:
         fields = {name: value for name, value in given.items() if value is not None}
         session.update(**fields, updated=session.state.updated)
 
+    def is_in_use(self, id: str) -> bool:
+        return self._loaded(id).session.is_in_use
+
     def delete(self, id: str) -> None:
         session = self._loaded(id).session
         if session.is_in_use:

@@ -164,6 +164,7 @@ class Turns:
                 system,
                 options,
                 scope.attended,
+                session.memory,
                 backend,
             )
             ending = await work(Turn(session, agent))

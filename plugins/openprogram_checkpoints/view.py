@@ -11,6 +11,7 @@ from openprogram.api.ui import (
     Block,
     Box,
     Element,
+    Hints,
     Key,
     Screen,
     Signal,
@@ -137,7 +138,7 @@ def Changes(screen: Screen) -> Element:
     use_input(reviewer.press, priority=_PRIORITY)
     if not reviewer.files:
         nothing = "Nothing has changed since the last review." if reviewer.listing else "Looking…"
-        hints = [_hints(_UNACCEPT_KEY)] if reviewer.can_unaccept else []
+        hints = [Hints(_UNACCEPT_KEY)] if reviewer.can_unaccept else []
         return Box(Text((reviewer.problem or nothing, "muted")), *hints, padding=(0, 0, 0, 2))
     file = reviewer.files[reviewer.file]
     return Box(
@@ -195,11 +196,7 @@ def _file_list(reviewer: Reviewer) -> list[Element]:
 def _footer(reviewer: Reviewer) -> Element:
     if part := reviewer.to_revert:
         question = (f"Revert this {'hunk' if part.line else 'change'}?   ", "warning")
-        return Text(question, _hints(("y", "yes"), ("n", "no")))
+        return Text(question, Hints(("y", "yes"), ("n", "no")))
     if reviewer.problem:
         return Text((reviewer.problem, "warning"))
-    return _hints(*_MOVING_KEYS, *_ACTING_KEYS, *[_UNACCEPT_KEY] * reviewer.can_unaccept)
-
-
-def _hints(*hints: tuple[str, str]) -> Element:
-    return Text(*(Text((key, "accent bold"), (f" {does}   ", "muted")) for key, does in hints))
+    return Hints(*_MOVING_KEYS, *_ACTING_KEYS, *[_UNACCEPT_KEY] * reviewer.can_unaccept)

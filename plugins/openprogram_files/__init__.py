@@ -1,9 +1,8 @@
 """The read, write and edit tools."""
 
-from openprogram.api import CallStarting, Happening, Tool, hookimpl
+from openprogram.api import Tool, hookimpl
 from openprogram_files.changing import EditArguments, WriteArguments, plan_edit, plan_write
 from openprogram_files.reading import ReadArguments, plan_read
-from openprogram_files.target import seen_by_child
 
 READ = (
     "Read a text file. Each line comes after its number and a tab, which are not in the file. "
@@ -26,9 +25,3 @@ def openprogram_tools() -> list[Tool]:
         Tool("write", WRITE, WriteArguments, plan_write, kind="edit"),
         Tool("edit", EDIT, EditArguments, plan_edit, kind="edit"),
     ]
-
-
-@hookimpl
-def openprogram_event(event: Happening) -> None:
-    if isinstance(event, CallStarting) and event.use.name == "agent":
-        seen_by_child.set({})

@@ -4,14 +4,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import BinaryIO
 
 from openprogram.api import ToolContext, UserError
 
 MAX_CHANGED_BYTES = 16_000_000
-# A child agent runs within the task of the call that started it, and its record ends with that.
-seen_by_child: ContextVar[dict[str, bytes]] = ContextVar("seen_by_child")
 
 
 class Target:
@@ -22,9 +19,7 @@ class Target:
             raise UserError("path is empty or holds a NUL. Give the path of a file.")
         self._named = named
         self._workspace = context.workspace
-        self._digests: dict[str, bytes] = seen_by_child.get(
-            context.memory.setdefault("files.seen", {})
-        )
+        self._digests: dict[str, bytes] = context.memory.setdefault("files.seen", {})
         self.path = self._workspace.resolve(named)
         self.name = os.fsencode(self._workspace.display(self.path)).decode("utf-8", "replace")
 

@@ -10,6 +10,7 @@ from openprogram.api.ui import (
     Block,
     Box,
     Element,
+    Hints,
     Key,
     Screen,
     Signal,
@@ -102,13 +103,13 @@ def ReportView(screen: Screen) -> Element:
         lines = [text_block(line) if line else BLANK for line in reader.record.text.splitlines()]
         head = Text((reader.record.title, "bold"), wrap=False)
         page = keyed("record", screen.page(lines, 0))
-        hints = _hints(("enter", "back"), ("pgup pgdn", "scroll"))
+        hints = Hints(("enter", "back"), ("pgup pgdn", "scroll"))
     else:
         verdict = reader.report.verdict
         style = f"{_STYLES.get(verdict.kind, '')} bold".strip()
         head = Text((verdict.text, style), (f" ({verdict.known})", "muted"))
         page = keyed("report", screen.page(*_blocks(reader.report, reader.chosen)))
-        hints = _hints(("↑↓", "choose"), ("enter", "open its record"))
+        hints = Hints(("↑↓", "choose"), ("enter", "open its record"))
     footer = Text((reader.problem, "warning")) if reader.problem else hints
     return Box(
         Box(head, padding=(0, 0, 1, 2), shrink=0),
@@ -157,7 +158,3 @@ class _Entry(Block):
     def lay_out(self, width: int) -> list[tuple[tuple[str, str], ...]]:
         (_indent, *first), *rest = self._text.rows(width)
         return [(*self._margin, *first), *rest]
-
-
-def _hints(*hints: tuple[str, str]) -> Element:
-    return Text(*(Text((key, "accent bold"), (f" {does}   ", "muted")) for key, does in hints))

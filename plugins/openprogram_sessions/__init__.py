@@ -3,8 +3,6 @@
 from openprogram.api import Command, hookimpl
 from openprogram_sessions import finding, keeping, moving, queue, turn
 
-openprogram_event = hookimpl(keeping.openprogram_event)
-
 
 @hookimpl
 def openprogram_commands() -> list[Command]:

@@ -6,10 +6,6 @@ import time
 
 from openprogram.api import (
     CommandContext,
-    Happening,
-    Session,
-    SessionClosed,
-    SessionOpened,
     SessionState,
     UserError,
     count,
@@ -19,15 +15,6 @@ from openprogram_sessions.wording import last_used, named
 
 MAX_TITLE_CHARACTERS = 200
 _DAY = 86_400
-_open: set[str] = set()  # the ids of the worker's sessions that have a window or work
-
-
-def openprogram_event(event: Happening, session: Session) -> None:
-    match event:
-        case SessionOpened():
-            _open.add(session.state.id)
-        case SessionClosed():
-            _open.discard(session.state.id)
 
 
 async def name(context: CommandContext) -> None:
@@ -57,6 +44,8 @@ async def delete(context: CommandContext) -> None:
     doomed = _meant(context, [word for word in words if word != "--yes"])
     if any(session.status == "new" and not context.session.items() for session in doomed):
         raise UserError("Nothing of this session is stored yet. /delete ID deletes another.")
+    if working := next((session for session in doomed if session.busy), None):
+        raise UserError(f"{named(working)} is working. Stop its turn first.")
     if "--yes" not in words:
         question = f"Delete {', '.join(map(named, doomed))} for good?"
         if not context.session.is_attended:
@@ -77,7 +66,8 @@ async def prune(context: CommandContext) -> None:
     cutoff, is_dry_run = time.time() - int(given[1]) * _DAY, bool(given[2])
 
     def is_stale(session: SessionState) -> bool:
-        return session.updated < cutoff and not session.pinned and session.id not in _open
+        is_old = session.updated < cutoff and not session.pinned
+        return is_old and not context.sessions.is_in_use(session.id)
 
     stale = list(filter(is_stale, context.sessions.all()))
     if is_dry_run:

@@ -8,4 +8,5 @@ from openprogram.api import SessionState, ToolContext
 def tool_context(workspace, environment, report=lambda tail: None):
     project = SimpleNamespace(workspace=workspace, environment=environment)
     state = SessionState("id", str(workspace.cwd), mode="yolo")
-    return ToolContext(SimpleNamespace(project=project, memory={}, state=state), report, None, None)
+    session = SimpleNamespace(project=project, memory={}, state=state)
+    return ToolContext(session, report, None, None, session.memory)

@@ -26,12 +26,13 @@ from openprogram.protocol.items import ToolCall
 from openprogram.text.controls import TAB_CELLS, plain, visible
 from openprogram.text.document import Document
 from openprogram.text.rows import GUTTER
-from openprogram.tui.cards.card import CARD_PRIORITY, Card, Hints, Scrollable
+from openprogram.tui.cards.card import CARD_PRIORITY, Card, Scrollable
 from openprogram.tui.chat import Chat
 from openprogram.widgets.block import Block, wrapped
 from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.highlight import Opening
+from openprogram.widgets.hints import Hints
 from openprogram.widgets.text_input import TextInput
 from openprogram.widgets.viewport import Page, Viewport
 

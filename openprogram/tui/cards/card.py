@@ -6,7 +6,6 @@ from openprogram.ink import (
     Element,
     Key,
     Mouse,
-    Text,
     component,
     use_input,
     use_mouse,
@@ -36,13 +35,6 @@ def Card(title: Element, *body: Element, footer: Element) -> Element:
 def Breath() -> Element:
     """A blank row, which is the first thing to go on a short screen."""
     return Box(height=1, shrink=10_000)
-
-
-def Hints(*hints: tuple[str, str], active: bool = True) -> Element:
-    """Keys, each with what it does."""
-    key_style, text_style = ("accent bold", "") if active else ("muted", "muted")
-    pieces = ((key, f" {does}".replace(" ", "\xa0")) for key, does in hints)  # wrap only between
-    return Text(*(Text((key, key_style), (f"{does}   ", text_style)) for key, does in pieces))
 
 
 @component

@@ -16,12 +16,13 @@ from openprogram.ink import (
     use_store,
 )
 from openprogram.protocol.items import Reply, Thinking, UserMessage
-from openprogram.tui.cards.card import CARD_PRIORITY, Hints
+from openprogram.tui.cards.card import CARD_PRIORITY
 from openprogram.tui.cards.question import use_modal
 from openprogram.tui.chat import Chat
 from openprogram.tui.frame import rule
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.finding import Search
+from openprogram.widgets.hints import Hints
 from openprogram.widgets.text_input import TextInput
 
 _DIRECTIONS = {"enter": -1, "up": -1, "ctrl+f": -1, "shift+enter": 1, "down": 1}

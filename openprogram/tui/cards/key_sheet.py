@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from openprogram.ink import Element, Text, component, use_input, use_memo, use_window_size
 from openprogram.text.rows import Row, blank, clip, pad, row_width
 from openprogram.text.wrap import wrap
-from openprogram.tui.cards.card import CARD_PRIORITY, Card, Hints, Scrollable
+from openprogram.tui.cards.card import CARD_PRIORITY, Card, Scrollable
 from openprogram.tui.cards.question import use_modal
 from openprogram.tui.chat import Chat
 from openprogram.widgets.block import Drawn
+from openprogram.widgets.hints import Hints
 from openprogram.widgets.keymap import Binding
 from openprogram.widgets.viewport import Page, Viewport
 

@@ -15,9 +15,10 @@ from openprogram.ink import (
     use_window_size,
 )
 from openprogram.protocol.events import Question
-from openprogram.tui.cards.card import CARD_PRIORITY, Breath, Card, Hints, Scrollable
+from openprogram.tui.cards.card import CARD_PRIORITY, Breath, Card, Scrollable
 from openprogram.widgets.block import text_block
 from openprogram.widgets.editor import Editor
+from openprogram.widgets.hints import Hints
 from openprogram.widgets.options import Option
 from openprogram.widgets.picker import Picker
 from openprogram.widgets.text_input import TextInput

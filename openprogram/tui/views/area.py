@@ -11,12 +11,13 @@ from openprogram.ink import (
     use_store,
     use_window_size,
 )
-from openprogram.tui.cards.card import Card, Hints
+from openprogram.tui.cards.card import Card
 from openprogram.tui.chat import Chat
 from openprogram.tui.transcript.scrolling import ScrollingTranscript
 from openprogram.tui.views import VIEWS
 from openprogram.tui.views.screen import BlockPage, ChatScreen
 from openprogram.tui.views.side_panel import WIDE_ENOUGH, SidePanel
+from openprogram.widgets.hints import Hints
 
 
 @component

@@ -133,7 +133,7 @@ def test_in_the_app_and_on_the_command_line(world, model):
     terminal.enter("write it")
     terminal.see("1 file changed · unverified")
     terminal.enter("/report")
-    terminal.see("Needs you", "open its record")
+    terminal.see("Needs you", "open\xa0its\xa0record")
     terminal.press("enter")
     terminal.see("write a.py", "+answer = 42")
     assert json.loads(world.run("report", "--json").stdout)["verdict"]["kind"] == "unverified"
