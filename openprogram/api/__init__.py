@@ -79,6 +79,7 @@ from openprogram.registry.user import Dismissed, User
 from openprogram.settings.config import Config, McpServer, ShellHook
 from openprogram.settings.home import log_path, write_private
 from openprogram.text.controls import plain
+from openprogram.text.fuzzy import nearest
 from openprogram.text.phrases import (
     age,
     count,
@@ -223,6 +224,7 @@ __all__ = [
     "log_path",
     "looks_secret",
     "markdown_table",
+    "nearest",
     "needs_outside",
     "plain",
     "plain_form",
