@@ -57,18 +57,9 @@ def in_context(items: Sequence[Item], compaction: Compaction) -> list[Spoken]:
     if not covered:
         return rest
     messages = [item for item in covered if isinstance(item, UserMessage)]
-    typed = (
-        f"<user>\n{as_typed(item)}\n</user>" for item in messages if item.id != compaction.spared
-    )
+    typed = (f"<user>\n{item.typed}\n</user>" for item in messages if item.id != compaction.spared)
     opening = UserMessage(_SUMMARY.format(typed="\n".join(typed), summary=compaction.summary))
     return [opening, *(item for item in covered if item.id == compaction.spared), *rest]
-
-
-def as_typed(message: UserMessage) -> str:
-    text = message.text
-    for start, end in reversed(message.pastes):
-        text = f"{text[:start]}[a paste of {end - start:,} characters]{text[end:]}"
-    return text
 
 
 def to_messages(items: Iterable[Spoken], model: str) -> list[Message]:

@@ -41,6 +41,9 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
                     warnings.append(f"{path} is left out: it isn't UTF-8. Save it as UTF-8.")
                     continue
                 sections.append(f"Instructions from {path}:\n\n{text}")
+                if (at := text.find("\ufffd")) >= 0:
+                    line = text.count("\n", 0, at) + 1
+                    warnings.append(f"{path} is garbled from line {line}. Save it as UTF-8.")
                 if file.read(1):
                     warnings.append(f"{path} is cut at {MAX_INSTRUCTION_CHARACTERS:,} characters.")
         except OSError as error:

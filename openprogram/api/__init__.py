@@ -106,7 +106,7 @@ if TYPE_CHECKING:
         get_listing,
         stream_reply,
     )
-    from openprogram.text.credentials import has_credential, redact
+    from openprogram.text.credentials import has_credential, redact, redact_url
 else:
 
     def __getattr__(name: str) -> object:
@@ -229,6 +229,7 @@ __all__ = [
     "plain",
     "plain_form",
     "redact",
+    "redact_url",
     "short_number",
     "split_arguments",
     "stream_reply",

@@ -7,6 +7,7 @@ from openprogram.widgets.block import BLANK, Block, text_block
 from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.hints import Hints
+from openprogram.widgets.letter_keys import use_letter_keys
 from openprogram.widgets.markdown import markdown_blocks
 from openprogram.widgets.options import Option
 from openprogram.widgets.picker import Picker
@@ -27,5 +28,6 @@ __all__ = [
     "diff_blocks",
     "markdown_blocks",
     "text_block",
+    "use_letter_keys",
 ]
 __all__ += _ink_names

@@ -7,10 +7,14 @@ import sys
 from openprogram.cli.options import Options
 from openprogram.errors import UserError
 
+_CANNOT_WRITE = (errno.EPIPE, errno.EIO, errno.ENOSPC)
+
 
 def main() -> int:
     try:
-        options = Options.from_plain_launch(sys.argv[1:]) or _parse(sys.argv[1:])
+        _open_closed_streams()
+        arguments = [os.fsencode(word).decode(errors="replace") for word in sys.argv[1:]]
+        options = Options.from_plain_launch(arguments) or _parse(arguments)
         module, _, function = options.run.partition(":")
         status: int = getattr(__import__(module, fromlist=[function]), function)(options)
         sys.stdout.flush()
@@ -19,13 +23,19 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EIO):  # stdout is gone
+        if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would complain
-            return 141
+            return _fail(f"{error.strerror}.") if error.errno == errno.ENOSPC else 141
         from openprogram.settings.crash import record
 
         return _fail(record(error, "terminal.log"))
     return status
+
+
+def _open_closed_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if not getattr(sys, name):
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def _parse(arguments: list[str]) -> Options:

@@ -4,10 +4,13 @@ import gc
 import sys
 
 from openprogram.cli.options import Options
+from openprogram.errors import UserError
 from openprogram.term.console import is_interactive
 
 
 def run(options: Options) -> int:
+    if options.json and not options.print:
+        raise UserError("--json goes with --print. `openprogram serve` speaks JSON both ways.")
     launch = options.launch()
     if options.print:
         gc.disable()

@@ -92,5 +92,5 @@ class Options:
             self.latest or (self.observe and self.resume is None),
         )
         launch.first_lines = ["/resume"] * (self.resume == "") + ["/tour"] * self.demo
-        launch.prompt = os.fsencode(self.prompt or "").decode(errors="replace")
+        launch.prompt = self.prompt or ""
         return launch

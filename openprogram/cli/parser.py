@@ -1,6 +1,7 @@
 """The command line's grammar."""
 
 import argparse
+from itertools import pairwise
 from typing import Any
 
 from openprogram import __version__
@@ -201,7 +202,7 @@ def _add_profile(parser: argparse.ArgumentParser) -> None:
 
 
 def _with_subcommand(parser: argparse.ArgumentParser, arguments: list[str]) -> list[str]:
-    """`--print PROMPT` needs no subcommand, and `--resume tui` names no session."""
+    """A prompt with `--print` or a space needs no subcommand. `--resume tui` names no session."""
     subcommands = next(a.choices for a in parser._actions if isinstance(a.choices, dict))
     valued = {flag for a in parser._actions if a.nargs is None for flag in a.option_strings}
     for at, word in enumerate(arguments):
@@ -213,4 +214,7 @@ def _with_subcommand(parser: argparse.ArgumentParser, arguments: list[str]) -> l
                 return arguments
             break
     prints = not {"-p", "--print"}.isdisjoint(arguments)
-    return ["tui", *arguments] if prints else arguments
+    has_prompt = any(
+        " " in word and previous not in valued for previous, word in pairwise(["", *arguments])
+    )
+    return ["tui", *arguments] if prints or has_prompt else arguments

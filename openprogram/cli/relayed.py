@@ -1,7 +1,6 @@
 """Subcommands that are slash commands, run without a screen."""
 
 import asyncio
-import os
 import shlex
 import sys
 from typing import Any
@@ -25,7 +24,7 @@ def run(options: Options) -> int:
 
 def query(options: Options, *words: str) -> Any:
     """What a command returns."""
-    return ask(options, Query(os.fsencode(" ".join(words)).decode(errors="replace")))
+    return ask(options, Query(" ".join(words)))
 
 
 def ask(options: Options, request: Request) -> Any:

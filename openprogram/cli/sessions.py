@@ -44,6 +44,7 @@ def export(options: Options) -> int:
     path, *more = options.words or [""]
     if more:
         raise UserError("Give one PATH, with quotes around it if it has spaces.")
+    path = "" if path == "-" else path
     order = {"session": _id(options.name), "format": options.format, "path": path}
     if text := query(options, "/export-session", json.dumps(order, ensure_ascii=False)):
         sys.stdout.buffer.write(text.encode())

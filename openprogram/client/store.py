@@ -11,6 +11,7 @@ import msgspec
 
 from openprogram.client.connection import Carrier, Connection, own_environment
 from openprogram.client.launch import Launch
+from openprogram.client.shell_lines import ShellLines
 from openprogram.errors import UserError
 from openprogram.front.wording import find_command, help_text
 from openprogram.listeners import Listeners
@@ -42,6 +43,7 @@ class Client(Listeners):
         self.on_event: Callable[[Event], None] = lambda event: None
         self.is_reading_back: Callable[[], bool] = lambda: False  # then old items must stay
         self.remote = launch.remote
+        self.shell_lines = ShellLines(launch)
         self._launch, self._attended = launch, attended
         self._has_views, self._id = has_views, os.urandom(8).hex()
         self._heard_at = 0.0
@@ -109,8 +111,13 @@ class Client(Listeners):
         """Whether it became a message, as opposed to running a command."""
         if len(request.text.encode()) > MAX_TEXT_BYTES:
             raise UserError(f"That message is over {MAX_TEXT_BYTES >> 20} MiB.")
+        unsent = self.shell_lines.unsent
+        shared = list(unsent)
+        request = msgspec.structs.replace(request, attachments=[*shared, *request.attachments])
         try:
-            return bool(await self.request(request))
+            if is_message := bool(await self.request(request)):
+                del unsent[: len(shared)]
+            return is_message
         finally:
             if not self.is_submitting:  # else they may be a later one's
                 self.question = self.progress = None
@@ -277,6 +284,8 @@ class Client(Listeners):
             case _:
                 if isinstance(event, events.Shown) and event.notice.level == "warning":
                     self._warnings.add(event.notice.text)
+                if isinstance(event, events.Attached) and self.state.id not in ("", event.state.id):
+                    self.shell_lines.start_afresh()
                 self.transcript.apply(event)
         self.on_event(event)
         self.notify()

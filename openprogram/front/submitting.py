@@ -1,7 +1,6 @@
 """Making a `Submit` from what was typed and what was pasted."""
 
 import os
-from collections.abc import Sequence
 
 from openprogram.protocol.items import Attachment
 from openprogram.protocol.requests import Submit
@@ -13,10 +12,8 @@ def new_key() -> str:
     return os.urandom(16).hex()
 
 
-def submission(
-    document: Document, key: str = "", shared: Sequence[Attachment] = (), *, steer: bool = True
-) -> Submit:
-    """Only typed text can mention a file. `shared` goes along with it, ahead of its images."""
+def submission(document: Document, key: str = "", *, steer: bool = True) -> Submit:
+    """Only typed text can mention a file."""
     typed, images, pastes, at = [], [], [], 0
     for part in document.parts():
         if isinstance(part, str):
@@ -27,9 +24,7 @@ def submission(
             pastes.append((at, at + len(part.content)))
         at += len(part if isinstance(part, str) else _as_sent(part))
     mentions = find_mentions(" ".join(typed))
-    return Submit(
-        key or new_key(), document.expanded(), [*shared, *images], mentions, pastes, steer
-    )
+    return Submit(key or new_key(), document.expanded(), images, mentions, pastes, steer)
 
 
 def _as_sent(chip: Chip) -> str:

@@ -10,6 +10,7 @@ from openprogram.registry.invocation import unknown_command
 from openprogram.text.phrases import duration, home_relative, joined, markdown_table, short_number
 
 CLEARED = "The display is cleared. The agent still remembers; /new drops the context."
+RECONNECTING = "Connecting afresh."
 EARLIER_ITEMS = "Earlier messages are not shown here. The full screen scrolls through them all."
 WELCOME = """\
 ## Welcome
@@ -56,11 +57,10 @@ def compacted(made: Compaction) -> str:
 
 
 def turn_ending(end: TurnEnd) -> str:
-    if end.outcome == "interrupted":
-        return end.reason or "Stopped."
+    if reason := end.reason or "Stopped." * (end.outcome == "interrupted"):
+        return f"{reason} {end.remark}".rstrip()
     took = duration(end.seconds) if end.seconds >= _WORTH_TIMING else ""
-    remark = joined(end.remark, took) if end.remark else took and f"Done in {took}"
-    return end.reason or remark
+    return joined(end.remark, took) if end.remark else took and f"Done in {took}"
 
 
 def cost(state: SessionState) -> str:

@@ -37,8 +37,10 @@ class Asker:
     def answer(self, question: Question) -> str | None:
         keyboard = self._keyboard
         if not keyboard.is_a_person:  # a pipe may give a key, and nothing else
+            if not question.secret:
+                raise UserError(f"“{question.title}” needs an answer. Run this in a terminal.")
             with contextlib.suppress(EOFError):
-                return keyboard.message("") if question.secret else None
+                return keyboard.message("")
             return ""
         if question.details:  # it may come unasked for
             keyboard.wait_for_quiet()

@@ -16,6 +16,7 @@ from openprogram.client.waiting import is_idle, until
 from openprogram.errors import UserError
 from openprogram.front import wording
 from openprogram.front.submitting import submission
+from openprogram.line.keyboard import piped_text
 from openprogram.protocol.events import Attached, Event, ItemChanged, Shown
 from openprogram.protocol.items import Compaction, Item, Notice, Reply, ToolCall, TurnEnd
 from openprogram.protocol.requests import Cancel, Submit
@@ -28,7 +29,7 @@ _STDIN_PATIENCE = 3.0
 
 
 def run_once(launch: Launch, *, as_json: bool, wait_for_stdin: bool) -> int:
-    piped = _piped_text(None if wait_for_stdin or not launch.prompt else _STDIN_PATIENCE)
+    piped = _read_stdin(None if wait_for_stdin or not launch.prompt else _STDIN_PATIENCE)
     both = launch.prompt.strip() and piped.strip()
     prompt = Document.of(
         [launch.prompt, "\n\n", Chip("", piped)] if both else [launch.prompt or piped]
@@ -146,9 +147,9 @@ def _complain(text: str) -> None:
     print(f"openprogram: {plain(text)}", file=sys.stderr)
 
 
-def _piped_text(patience: float | None) -> str:
+def _read_stdin(patience: float | None) -> str:
     """A pipe that stays open and silent, as some callers leave it, mustn't hang the turn."""
-    if not sys.stdin or sys.stdin.isatty() or stat.S_ISCHR(os.fstat(0).st_mode):
+    if sys.stdin.isatty() or stat.S_ISCHR(os.fstat(0).st_mode):
         return ""
     first: list[bytes] = []
     reader = threading.Thread(target=lambda: first.append(os.read(0, 1 << 16)), daemon=True)
@@ -164,4 +165,4 @@ def _piped_text(patience: float | None) -> str:
         raise UserError(
             f"stdin is over {MAX_STDIN_BYTES >> 20} MiB. Name the file in the prompt instead."
         )
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return piped_text(data)

@@ -34,7 +34,7 @@ class Printer:
         self._formats = (
             not bare and self._console.is_terminal and not self._console.is_dumb_terminal
         )
-        self._order = transcript.order
+        self._order, self._session = transcript.order, ""
         self._next = 0  # the first item that isn't wholly printed
         self._printed = 0  # how much of that item's text is
         self._announced = 0  # the call last said to be running
@@ -46,7 +46,10 @@ class Printer:
     def catch_up(self) -> None:
         transcript = self._transcript
         if transcript.order is not self._order:
+            if self._session not in ("", transcript.state.id):
+                self.say(transcript.state.title or "a new one", label="Session: ")
             self._order, self._next, self._printed = transcript.order, transcript.first, 0
+            self._session = transcript.state.id
             if transcript.has_older:
                 self.say(wording.EARLIER_ITEMS, "dim")
         while self._next in transcript.numbers():

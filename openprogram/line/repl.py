@@ -85,6 +85,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def carry_out(self, line: str) -> None:
         if action := self._client.find_action(line):
             self._act(*action)
+        elif line.startswith("!") and self._keyboard.is_a_person:
+            self._run_in_shell(line)
         else:
             self._await(self._client.submit(submission(Document(line))))
 
@@ -106,15 +108,25 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             "clear": self._clear,
             "copy": lambda: self._await(self._copy(arguments)),
             "welcome": lambda: client.show(Notice(wording.WELCOME, "markdown")),
-            "reconnect": client.drop_connection,
+            "reconnect": self._reconnect,
             "doctor": self._examine,
         }
         if action not in actions:
             raise UserError(f"/{action} is for the screens, and this is line mode.")
         actions[action]()
 
+    def _run_in_shell(self, line: str) -> None:
+        shell = self._client.shell_lines
+        ran = self._runner.run(shell.run(shell.command_in(line), self._client.state.cwd))
+        if ran.status:
+            self._printer.say(f"exit {ran.status}", "yellow")
+
     def _leave(self) -> None:
         raise EOFError
+
+    def _reconnect(self) -> None:
+        self._client.drop_connection()
+        self._printer.say(wording.RECONNECTING, "dim")
 
     def _clear(self) -> None:
         self._printer.clear()

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from openprogram.text.phrases import paste_label
+
 ToolKind = Literal["read", "search", "edit", "execute", "fetch", "think", "other"]
 CallStatus = Literal[
     "pending", "waiting", "running", "completed", "failed", "denied", "refused", "interrupted"
@@ -74,6 +76,20 @@ class UserMessage(_Item, frozen=True, tag="user"):
     @property
     def sent(self) -> str:
         return self.text if self.expansion is None else self.expansion
+
+    @property
+    def typed(self) -> str:
+        """With a label in the place of each paste."""
+        text = self.text
+        for start, end in reversed(self.pastes):
+            text = text[:start] + paste_label(text[start:end]) + text[end:]
+        return text
+
+    @property
+    def in_brief(self) -> str:
+        """What to know it by: the user's own words, unless it is all pasted."""
+        pasted = sum(end - start for start, end in self.pastes)
+        return self.typed if pasted < len(self.text.strip()) else self.text
 
 
 class _ModelItem(_Item, frozen=True, kw_only=True):

@@ -52,7 +52,7 @@ class Replied:
 
 @dataclass(frozen=True)
 class TurnEnding:
-    """Unless it was stopped or failed. Text that a plugin returns is shown as it closes."""
+    """However it went: a stopped call is still open. Text that is returned is shown."""
 
     outcome: Outcome
 

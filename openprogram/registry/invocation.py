@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from openprogram.errors import UserError
+from openprogram.text.fuzzy import nearest
 
 _COMMAND = re.compile(r"/([^\s/*][^\s/]*)(?:\s+(.*))?", re.DOTALL)
 
@@ -22,12 +23,6 @@ def parse(text: str) -> Invocation | None:
 
 def unescape(text: str) -> str:
     return text[1:] if re.match(r"//\w", text) else text
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(name, list(known), n=1)), "")
 
 
 def unknown_command(name: str, known: Iterable[str]) -> UserError:

@@ -36,7 +36,9 @@ class Plugins:
                 self.set_aside(name, error)
 
     def add(self, name: str, plugin: object) -> None:
-        """One that is already in memory."""
+        """One that is already in memory. It may be installed as well."""
+        if self._manager.is_registered(plugin):
+            return
         self.sources[name] = PluginSource(name, "package")
         self._manager.register(plugin, name)
 

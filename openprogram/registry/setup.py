@@ -20,6 +20,7 @@ from openprogram.settings import config
 from openprogram.settings.config import Config, McpServer, Permissions, ShellHook
 from openprogram.settings.mcp_json import load_servers
 from openprogram.settings.trust import Claim, Trust, digest_of_files
+from openprogram.text.fuzzy import nearest
 from openprogram.workspace import Workspace
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Setup:
     bundles: list[PluginSource] = field(default_factory=list)  # in Claude Code's layout
     disabled: list[PluginSource] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    fault: str = ""  # a problem that may have cost a guard, so that no turn may run
 
     @contextlib.contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -44,7 +46,7 @@ class Setup:
 
 
 def read_setup(workspace: Workspace) -> Setup:
-    """Only a fault in the user's own config raises. A project's is noted, and the rest goes on."""
+    """Only a fault in the user's own config raises. A project's is noted: commands still work."""
     home = workspace.state_folder
     setup = Setup(own := config.load(home), own, Trust(home, workspace.root))
     setup.problems += own.ignored
@@ -55,13 +57,38 @@ def read_setup(workspace: Workspace) -> Setup:
         with setup.noting_problems():
             _add_servers(setup, _trusted_servers(setup.trust, load_servers(folder), workspace))
         if workspace.is_project_folder(theirs := folder / ".openprogram"):
-            with setup.noting_problems():
-                setup.config = _merged(setup, config.load(theirs), workspace)
+            try:
+                setup.config = _merged(setup, _checked(theirs), workspace)
+            except (UserError, OSError) as error:
+                setup.problems.append(str(error))
+                setup.fault = str(error)
             sources += plugin_sources.in_folder(theirs / "plugins", "project")
     for source in sources:
         with setup.noting_problems():
             _add_plugin(setup, source, workspace)
+    setup.problems += _names_of_nothing(own, sources)
     return setup
+
+
+def _checked(folder: Path) -> Config:
+    loaded = config.load(folder)
+    rules = loaded.permissions
+    try:
+        for rule in (*rules.allow, *rules.ask, *rules.deny):
+            Rule.parse(rule.removeprefix("full:"))
+    except UserError as error:
+        raise UserError(f"In {folder / 'config.toml'}: {error}") from error
+    return loaded
+
+
+def _names_of_nothing(own: Config, sources: list[PluginSource]) -> Iterator[str]:
+    names = [source.name for source in sources]
+    for name in own.plugins:  # it may be another project's, so only a near miss is remarked on
+        if name not in names and (meant := nearest(name, names, 0.75)):
+            yield f"config.toml has [plugins.{name}], which may mean {meant}."
+    for folder in map(os.path.expanduser, own.command_folders):
+        if os.path.isabs(folder) and not os.path.isdir(folder):
+            yield f"command_folders in config.toml names {folder}, which is no folder."
 
 
 def _add_plugin(setup: Setup, source: PluginSource, workspace: Workspace) -> None:
@@ -122,7 +149,7 @@ def _merged(setup: Setup, theirs: Config, workspace: Workspace) -> Config:
         return trust.allows(_claim_to_run(description, hook, _words_of(hook.command), workspace))
 
     hooks = list(filter(may_run, theirs.hooks))
-    allowed = [r for r in _valid(rules.allow, setup) if allows(f"Allow {r} without asking")]
+    allowed = [r for r in rules.allow if allows(f"Allow {r} without asking")]
     folders = [each for each in theirs.command_folders if allows(f"Read commands from {each}")]
     sets_the_model = theirs.model and allows(f"Use the model {theirs.model}")
     return replace(
@@ -131,8 +158,8 @@ def _merged(setup: Setup, theirs: Config, workspace: Workspace) -> Config:
         providers=ours.providers | trusted_tables("provider", theirs.providers),
         permissions=Permissions(
             ours.permissions.allow + allowed,
-            ours.permissions.ask + _valid(rules.ask, setup),
-            ours.permissions.deny + _valid(rules.deny, setup),
+            ours.permissions.ask + rules.ask,
+            ours.permissions.deny + rules.deny,
         ),
         mcp=ours.mcp | _trusted_servers(trust, theirs.mcp, workspace),
         hooks=ours.hooks + hooks,
@@ -162,14 +189,3 @@ def _words_of(command: str) -> list[str]:
     quoted = re.findall(r"""["']([^"']+)["']""", command)
     words = [*quoted, *re.split(r"""[\s;&|<>()`'"=]+""", command)]
     return [re.sub(r"^(\$\w+|\$\{\w+\})?/(?=.)", "", word) for word in words] + words
-
-
-def _valid(rules: list[str], setup: Setup) -> list[str]:
-    kept = []
-    for rule in rules:
-        try:
-            Rule.parse(rule.removeprefix("full:"))
-            kept.append(rule)
-        except UserError as error:
-            setup.problems.append(f"In this project's .openprogram/config.toml: {error}")
-    return kept

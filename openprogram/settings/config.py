@@ -30,7 +30,7 @@ class ProviderSettings(_Table, frozen=True):
     base_url: str = ""
     key_variable: str = ""
     dialect: str = ""
-    context_window: int = 0
+    context_window: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 class McpServer(_Table, frozen=True):
@@ -52,6 +52,10 @@ class ShellHook(_Table, frozen=True):
 class AgentSettings(_Table, frozen=True):
     command: list[str]
     env: dict[str, str] = {}
+
+
+class _PluginSwitch(msgspec.Struct):
+    enabled: bool = True
 
 
 class Permissions(_Table, frozen=True):
@@ -86,7 +90,13 @@ class Config(msgspec.Struct, frozen=True):
     ignored: list[str] = []  # not a setting: a complaint for each name that means nothing to us
 
 
-_ENTRIES = {"providers": ProviderSettings, "agents": AgentSettings, "mcp": McpServer}
+_ENTRIES = {
+    "providers": ProviderSettings,
+    "agents": AgentSettings,
+    "mcp": McpServer,
+    "plugins": _PluginSwitch,
+}
+_GUARDS = ("permissions", "hooks")
 _CHOICES = {
     "thinking": get_args(ThinkingDetail),
     "tools": get_args(ToolDetail),
@@ -99,7 +109,7 @@ def load(folder: str | Path) -> Config:
     path, text = _file_in(folder), ""
     try:
         text = read_text(path)
-        table = {_normal(name): value for name, value in tomllib.loads(text).items()}
+        table = _as_meant(tomllib.loads(text), text)
         for section, kind in _ENTRIES.items():
             mistakes.check_each(table.get(section), kind, section)
         ignored = [
@@ -155,9 +165,26 @@ def _file_in(folder: str | Path) -> Path:
     return next((each for each in path.parent.glob("*") if each.name.lower() == path.name), path)
 
 
+def _as_meant(written: dict[str, Any], text: str) -> dict[str, Any]:
+    def tidy(table: Any) -> Any:
+        return mistakes.with_normal_names(table, text)
+
+    table: dict[str, Any] = tidy(written)
+    mistakes.refuse_misspellings(table, _GUARDS, text)
+    for section, value in table.items():
+        if section == "hooks" and isinstance(value, dict | list):  # [hooks] serves for a lone one
+            table[section] = list(map(tidy, value if isinstance(value, list) else [value]))
+        elif section == "permissions":
+            table[section] = tidy(value)
+        elif section == "plugins" and isinstance(value, dict):  # their own settings stay as written
+            table[section] = {name.lower(): entry for name, entry in value.items()}
+            for entry in filter(lambda entry: isinstance(entry, dict), value.values()):
+                mistakes.refuse_misspellings(entry, ["enabled"], text)
+        elif section in _ENTRIES and isinstance(value, dict):
+            table[section] = {name: tidy(entry) for name, entry in value.items()}
+    return table
+
+
 def _as_written(name: str, table: Any) -> str:
-    return str(next((key for key in table if _normal(key) == _normal(name)), name))
-
-
-def _normal(name: str) -> str:
-    return name.lower().replace("-", "_")
+    spellings = (key for key in table if mistakes.normal(key) == mistakes.normal(name))
+    return name if name in table else str(next(spellings, name))

@@ -19,6 +19,7 @@ class _Server(msgspec.Struct):
     url: str = ""
     headers: dict[str, str] = {}
     disabled: bool = False
+    enabled: bool = True
 
 
 def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
@@ -30,10 +31,12 @@ def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
         whole = msgspec.convert(json.loads(written.rstrip() or "{}"), dict[str, Any])
         whole.pop("$schema", None)
         section = next((key for key in whole if key.lower() in _SECTIONS), "mcpServers")
-        mistakes.check_each(entries := whole.get(section, whole), _Server, section)
+        listed = msgspec.convert(whole.get(section, whole), dict[str, Any])
+        entries = {name: _as_meant(entry, written) for name, entry in listed.items()}
+        mistakes.check_each(entries, _Server, section)
         servers = msgspec.convert(entries, dict[str, _Server])
         for name, server in servers.items():
-            if not (server.command or server.url or server.disabled):
+            if not (server.command or server.url or server.disabled or not server.enabled):
                 raise ValueError(
                     f"line {mistakes.line_of([name], written)}: `{name}` is not `mcpServers`, "
                     "nor has it a `command` or a `url`"
@@ -52,7 +55,13 @@ def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
             env={variable: text(value) for variable, value in each.env.items()},
             url=each.url,
             headers=each.headers,
-            enabled=not each.disabled,
+            enabled=each.enabled and not each.disabled,
         )
         for name, each in servers.items()
     }
+
+
+def _as_meant(entry: object, text: str) -> object:
+    if isinstance(entry := mistakes.with_normal_names(entry, text), dict):
+        mistakes.refuse_misspellings(entry, _Server.__struct_fields__, text)
+    return entry

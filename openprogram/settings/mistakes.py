@@ -1,10 +1,13 @@
 """Saying what is wrong in a settings file, and on which line. msgspec knows only the setting."""
 
 import re
-from collections.abc import Mapping, Sequence
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
+
+from openprogram.text.fuzzy import nearest
 
 _TERMS = {
     "`array`": 'a list such as ["a", "b"]',
@@ -17,7 +20,36 @@ _TERMS = {
     "Object missing required field": "It lacks",
     "enum value": "value",
 }
+_SLIPS = {
+    "[“”‘’]": "Use straight quotes",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true or false in lower case",
+    r'"[^"]*\\': "Put a path with backslashes in 'single quotes'",
+    r"=\s*\[?[A-Za-z~/]": "Text needs quotes around it",
+}
+_SURELY_MEANT = 0.8
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+def normal(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+def with_normal_names(table: Any, text: str) -> Any:
+    """Letter case and hyphens are forgiven. Anything but a table is left for the type check."""
+    if not isinstance(table, dict):
+        return table
+    names = list(map(normal, table))
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise ValueError(f"line {line_of([twice], text)}: `{twice}` is there again further down")
+    return dict(zip(names, table.values(), strict=True))
+
+
+def refuse_misspellings(names: Iterable[str], vital: Sequence[str], text: str) -> None:
+    """An unknown name may be another tool's, unless it is nearly one that mustn't be missed."""
+    for name in names:
+        if name not in vital and (meant := nearest(name, vital, _SURELY_MEANT)):
+            raise ValueError(f"line {line_of([name], text)}: `{name}` should be `{meant}`")
 
 
 def check_each(entries: object, kind: type, section: str) -> None:
@@ -32,6 +64,10 @@ def check_each(entries: object, kind: type, section: str) -> None:
 
 def explain(error: Exception, text: str, choices: Mapping[str, Sequence[Any]]) -> str:
     """`text` is the file's. `choices` has the values that a setting can take, by its last name."""
+    if isinstance(error, tomllib.TOMLDecodeError) and (at := re.search(r"line (\d+)", str(error))):
+        line = text.split("\n")[int(at[1]) - 1]
+        advice = (f". {words}" for slip, words in _SLIPS.items() if re.search(slip, line))
+        return f"{error}{next(advice, '')}"
     if not isinstance(error, msgspec.ValidationError):
         return str(error)
     cause, place = _cause_and_place(error)

@@ -52,10 +52,10 @@ class Screen:
 
 
 def take_caret(rows: list[Row], columns: int) -> tuple[list[Row], Position | None]:
-    """The rows without their caret marks, and the place of the last one."""
+    """The rows without their caret marks, and the place of the first: a card's, if any."""
     rows, caret = list(rows), None
     for number, row in enumerate(rows):
         if CARET in row:
-            caret = min(row_width(row[: row.index(CARET)]), columns - 1), number
+            caret = caret or (min(row_width(row[: row.index(CARET)]), columns - 1), number)
             rows[number] = clip(tuple(span for span in row if span != CARET), columns)
     return rows, caret

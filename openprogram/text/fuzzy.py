@@ -8,6 +8,13 @@ _WORD_EDGES = "/:-_. "
 _FEW = 2000  # matches, which are quicker to rank apart from the other names
 
 
+def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str:
+    """What a mistyped name may have meant, or ""."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, list(known), 1, likeness)), "")
+
+
 class Finder:
     """Best first: from the start, from the start of a word, anywhere, then as scattered letters.
 

@@ -34,6 +34,11 @@ def age(seconds: float) -> str:
     return "just now"
 
 
+def paste_label(text: str) -> str:
+    lines = text.count("\n") + (not text.endswith("\n"))
+    return f"[pasted {count(lines, 'line') if lines > 1 else count(len(text), 'character')}]"
+
+
 def joined(*facts: str) -> str:
     return " · ".join(filter(None, facts))
 

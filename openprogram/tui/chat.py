@@ -10,7 +10,7 @@ from openprogram.client.launch import Launch
 from openprogram.client.store import Client
 from openprogram.errors import UserError
 from openprogram.ink import App, Element, Signal
-from openprogram.protocol.items import Attachment, Notice, ToolCall
+from openprogram.protocol.items import Notice, ToolCall
 from openprogram.settings import config
 from openprogram.term.terminal import Terminal
 from openprogram.text.document import Document
@@ -24,7 +24,6 @@ from openprogram.widgets.keymap import Keymap
 from openprogram.widgets.viewport import Viewport
 
 if TYPE_CHECKING:
-    from openprogram.term.shell import Shell
     from openprogram.widgets.finding import Search
     from openprogram.widgets.vim import Vim
 
@@ -52,8 +51,6 @@ class Chat:
         self.completion = Completion(self.editor, client, self.history)
         self.drafts = Drafts(launch.home)
         self.in_flight: dict[str, Document] = {}  # sent under these keys, but not yet acknowledged
-        self.shell: Shell | None = None
-        self.shell_output: list[Attachment] = []  # goes with the next message
 
         self.extensions = Extensions(lambda text: client.show(Notice(text, "warning")))
         self.entries = Entries(client, self.extensions)

@@ -62,6 +62,11 @@ class Completion(Listeners):
         """A menu that may be out of date, or that only hints, leaves the text as it was typed."""
         return self.is_fresh and not self._is_only_a_hint
 
+    @property
+    def highlighted(self) -> int:
+        """The row that Enter would take, or -1."""
+        return -1 if self._is_only_a_hint else self.selected
+
     def update(self) -> None:
         before, self._word = self._word, self._word_at_caret()
         if not (word := self._word):
@@ -77,7 +82,8 @@ class Completion(Listeners):
 
     def move(self, step: int) -> bool:
         if self.suggestions:
-            self.selected = (self.selected + step) % len(self.suggestions)
+            start = -(step > 0) if self._is_only_a_hint else self.selected
+            self.selected = (start + step) % len(self.suggestions)
             self._is_only_a_hint = False
             self.notify()
         return bool(self.suggestions)
@@ -131,7 +137,7 @@ class Completion(Listeners):
             elif word.sigil == "@" and (word == self._word or is_new):
                 paths = await self._client.request(FindFiles(word.text, refresh=is_new))
                 if word == self._word:
-                    self._offer([Suggestion(Option(path), as_mention(path)) for path in paths])
+                    self._offer_files(paths, word.text)
             elif word == self._word:
                 found = msgspec.convert(
                     await self._client.request(Complete(word.text)), Completions
@@ -150,9 +156,13 @@ class Completion(Listeners):
         self, suggestions: list[Suggestion], preview: str = "", is_only_a_hint: bool = False
     ) -> None:
         self._is_only_a_hint = is_only_a_hint
-        if (suggestions, preview) != (self.suggestions, self.preview):
+        if is_only_a_hint or (suggestions, preview) != (self.suggestions, self.preview):
             self.suggestions, self.preview, self.selected = suggestions, preview, 0
-            self.notify()
+        self.notify()
+
+    def _offer_files(self, paths: list[str], typed: str) -> None:
+        files = [Suggestion(Option(path), as_mention(path)) for path in paths]
+        self._offer(files, is_only_a_hint=not (paths and _is_short_for(typed, paths[0])))
 
     def _offer_arguments(self, found: Completions, has_begun: bool) -> None:
         suggestions = [
@@ -185,6 +195,15 @@ class Completion(Listeners):
         _, names, finder = self._index
         found = {names[at][1].name: names[at][1] for at in finder.find(typed, _MOST)}
         return [_suggest(command, typed) for command in found.values()]
+
+
+def _is_short_for(typed: str, path: str) -> bool:
+    """Among many files, some match any word, such as `@property`. Enter must not take those."""
+    typed, path = typed.casefold(), path.casefold()
+    name = path.rstrip("/").rpartition("/")[2]
+    letters = iter(name)
+    abbreviates_name = name.startswith(typed[:1]) and all(letter in letters for letter in typed)
+    return typed != path and (abbreviates_name or f"/{typed.removeprefix('/')}" in f"/{path}")
 
 
 def _suggest(command: CommandInfo, typed: str) -> Suggestion:

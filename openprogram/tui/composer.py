@@ -37,7 +37,7 @@ def Composer(chat: Chat) -> Element:
     top = use_ref(0)
     ghost = "" if has_menu else chat.history.suggestion(document)
     if document.text.startswith("!"):
-        folder = chat.shell.cwd if chat.shell else chat.client.state.cwd
+        folder = chat.client.shell_lines.folder(chat.client.state.cwd)
         mode = (f"your shell, in {one_line(chat.launch.place(folder))}", "warning")
     labels = [(vim_state, "muted")] if vim_state else []
     labels += [("watching", "warning")] * use_store(chat.client, lambda: chat.client.is_watching)
@@ -59,9 +59,11 @@ def Menu(chat: Chat) -> Element:
     """Choices for the word at the caret, and what the command would send."""
     menu = chat.completion
     suggestions, selected, preview = use_store(
-        menu, lambda: (menu.suggestions, menu.selected, menu.preview)
+        menu, lambda: (menu.suggestions, menu.highlighted, menu.preview)
     )
     options = [suggestion.option for suggestion in suggestions]
+    if options and selected < 0:
+        options[0] = options[0]._replace(tag=f"{chat.key_for('menu-accept')} takes it")
     if not options and not preview:
         return None
     return Box(

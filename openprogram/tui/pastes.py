@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from openprogram.protocol.images import MAX_IMAGE_BYTES, image_attachment
 from openprogram.protocol.items import Attachment, UserMessage
 from openprogram.text.document import Chip, Document
-from openprogram.text.phrases import count
+from openprogram.text.phrases import paste_label
 from openprogram.widgets.editor import Parts
 
 MAX_PLAIN_LINES, MAX_PLAIN_CHARACTERS = 10, 1000
@@ -19,9 +19,7 @@ def as_part(text: str) -> str | Chip:
     lines = text.count("\n") + (not text.endswith("\n"))
     if lines <= MAX_PLAIN_LINES and len(text) <= MAX_PLAIN_CHARACTERS:
         return text
-    return Chip(
-        f"[pasted {count(lines, 'line') if lines > 1 else count(len(text), 'character')}]", text
-    )
+    return Chip(paste_label(text), text)
 
 
 def image_chip(document: Document, data: bytes, name: str = "The image") -> Chip:

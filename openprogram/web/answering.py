@@ -3,6 +3,7 @@
 import asyncio
 
 import msgspec
+from msgspec.structs import replace
 
 from openprogram.errors import UserError
 from openprogram.front import approvals, wording
@@ -65,7 +66,8 @@ async def _send(tab: Tab, message: messages.Send) -> object:
     if len(message.images) > MAX_IMAGES:
         raise UserError(f"A message can have {MAX_IMAGES} images.")
     images = [image_attachment(label, data) for label, data in message.images.items()]
-    request = submission(Document(message.text), message.key, images, steer=message.steer)
+    request = submission(Document(message.text), message.key, steer=message.steer)
+    request = replace(request, attachments=images)
     tab.transcript.forget_oldest()  # sending has scrolled the page to its end
     try:
         await tab.request(request)

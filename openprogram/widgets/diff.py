@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from openprogram.text.controls import TAB_CELLS, visible
 from openprogram.text.rows import GUTTER, WRAPPED, Row, restyle, with_style
 from openprogram.text.wrap import wrap
 from openprogram.widgets.block import Block, wrapped
-from openprogram.widgets.highlight import Opening
+from openprogram.widgets.highlight import Opening, opening_before
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _WORD = re.compile(r"\w+|\s+|.")
 _KINDS = {"+": ("added", "success"), "-": ("removed", "error")}
 _LONGEST_COMPARED = 400
+_LOOKED_AHEAD = 200  # lines
 _ALIKE_ENOUGH = 0.5
 
 
@@ -25,10 +26,14 @@ def diff_blocks(diff: str, file_name: str, indent: int = 0) -> list[Block]:
     blocks: list[Block] = []
     old = new = 0
     before = after = Opening(file_name)
-    for line, partner in _paired(diff.removesuffix("\n").split("\n")):
+    lines = diff.removesuffix("\n").split("\n")
+    for at, (line, partner) in enumerate(_paired(lines)):
         sign, text = line[:1], line[1:]
         if head := _HUNK.match(line):
-            old, new, before, after = int(head[1]), int(head[3]), *[Opening(file_name)] * 2
+            old, new = int(head[1]), int(head[3])
+            body = takewhile(lambda each: not _HUNK.match(each), lines[at + 1 : at + _LOOKED_AHEAD])
+            excerpt = [each[1:] for each in body] if old > 1 else []
+            before = after = opening_before(excerpt, file_name)
             blocks += [wrapped(((f"{margin}{'⋮':>{digits}}", "gutter muted"),))] if blocks else []
         elif sign == "\\":
             blocks.append(

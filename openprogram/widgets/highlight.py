@@ -4,6 +4,7 @@ A line inside a long string or comment is lexed behind the line that opened it.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -11,6 +12,8 @@ from openprogram.text.rows import Row, Span
 
 _MAX_LINE = 1000
 _MAY_OPEN_OR_CLOSE = re.compile(r"\"\"\"|'''|`|/\*|\*/|<!--|-->")
+_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_LEADS_INTO_A_STRING = re.compile(r"(?:[:=(\[{,+]|\breturn)\s*[bfrBFR]{0,2}$|^[bfrBFR]{1,2}$|^#")
 _CLOSERS = "*/-->\n"  # some lexers see a comment only if it ends
 _STYLES = (
     ("Token.Comment.Preproc", "syntax.keyword"),
@@ -61,6 +64,19 @@ class Opening:
             still_open = _lex(self._language, opener, link._line)[1]
             opener = link._opener = (opener or f"{link._line}\n") if still_open else ""
         return opener
+
+
+def opening_before(lines: Sequence[str], language: str) -> Opening:
+    """For an excerpt, which may start inside a docstring. Its first triple quote tells."""
+    start, previous = Opening(language), ""
+    for line in lines:
+        if quote := _TRIPLE_QUOTE.search(line):
+            lead = line[: quote.start()].strip() or previous
+            is_last_on_its_line = not line[quote.end() :].strip(" ),")
+            closes = is_last_on_its_line and lead and not _LEADS_INTO_A_STRING.search(lead)
+            return start.after(quote[0]) if closes else start
+        previous = line.strip() or previous
+    return start
 
 
 def _lex(language: str, opener: str, line: str) -> tuple[Row, bool]:

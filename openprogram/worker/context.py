@@ -9,6 +9,7 @@ from openprogram.agent.calls import tool_spec
 from openprogram.agent.history import in_context, latest_compaction
 from openprogram.agent.models import ModelAccess
 from openprogram.agent.prompt import system_prompt
+from openprogram.errors import UserError
 from openprogram.protocol.events import ViewOpened
 from openprogram.protocol.items import ToolCall, UserMessage
 from openprogram.protocol.requests import Decide, Submit
@@ -69,9 +70,15 @@ class Context:
 
     async def checks(self) -> list[Check]:
         answers = await self.project.plugins.tell("checks", context=self)
-        problems = [Check("Files", False, problem) for problem in self.project.commands().problems]
+        found = list(self.project.commands().problems)
+        try:
+            self.project.gate()
+            found += self.project.idle_settings()
+        except UserError as error:
+            found.append(str(error))
+        problems = [Check("Files", False, problem) for problem in dict.fromkeys(found)]
         return [check for answer in answers for check in answer] + (
-            problems or [Check("Files", True, "Commands, skills and plugins load.")]
+            problems or [Check("Files", True, "Settings, commands, skills and plugins load.")]
         )
 
     def new_session(self, *, cwd: Path | None = None, model: str = "") -> None:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from openprogram.agent import tokens
 from openprogram.agent.compaction import FULL_AT
-from openprogram.agent.gate import Gate
 from openprogram.errors import UserError, exits_contained
 from openprogram.permissions import Rule
 from openprogram.protocol.events import Choice
@@ -73,8 +72,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         raise UserError("There is nothing to send.")
     if not seat.has_control():
         await _ask_for_control(seat)
-    scope = await _ready(seat, scope)
-    gate = Gate(scope.workspace, scope.config.permissions, (), ())
+    gate, scope = scope.gate(), await _ready(seat, scope)
     attachments = [
         *message.attachments,
         *request.attachments,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from openprogram.agent.history import as_typed
 from openprogram.protocol.items import Compaction, Item, UserMessage
 
 
@@ -31,5 +30,5 @@ class HeldHistory:
             if not isinstance(item, UserMessage):
                 del self._items[item.id]
             elif item.attachments or item.earlier or item.expansion or item.pastes:
-                bare = UserMessage(as_typed(item), id=item.id, withdrawn=item.withdrawn)
+                bare = UserMessage(item.typed, id=item.id, withdrawn=item.withdrawn)
                 self._items[item.id] = bare

@@ -10,8 +10,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from openprogram.agent.gate import Gate
 from openprogram.agent.models import ModelAccess
 from openprogram.errors import UserError
+from openprogram.permissions import Rule
 from openprogram.protocol.events import PluginSource
 from openprogram.registry.backends import Backend
 from openprogram.registry.catalog import CommandTable
@@ -22,6 +24,7 @@ from openprogram.registry.project import Skill
 from openprogram.registry.providers import Http, Provider
 from openprogram.registry.setup import read_setup
 from openprogram.registry.tools import Tool
+from openprogram.text.fuzzy import nearest
 from openprogram.worker.project import LoadedProject
 from openprogram.workspace import Workspace
 
@@ -74,6 +77,24 @@ class Scope:
 
     def tools(self) -> dict[str, Tool]:
         return _by_name(self.plugins.gather("tools", Tool, project=self))
+
+    def gate(self, for_this_turn: Sequence[str] = ()) -> Gate:
+        """Raises while a rule or a guard may be missing from it."""
+        if self.setup.fault:
+            raise UserError(self.setup.fault)
+        return Gate(self.workspace, self.config.permissions, for_this_turn, self.skills())
+
+    def idle_settings(self) -> list[str]:
+        """A remark on each that names nothing here. A server's tools may yet come."""
+        tools, permissions, remarks = self.tools(), self.config.permissions, []
+        for rule in map(Rule.parse, (*permissions.deny, *permissions.ask)):
+            if not rule.tool.startswith("mcp__") and not any(map(rule.applies_to, tools)):
+                meant = nearest(rule.tool, tools)
+                remarks.append(f"The rule {rule} names no tool. {meant and f'Is it {meant}?'}")
+        for provider in self.models.providers.values():
+            if provider.name in map(str.lower, self.config.providers) and _is_nowhere(provider):
+                remarks.append(f"[providers.{provider.name}] is none of ours, and has no base_url.")
+        return list(map(str.strip, remarks))
 
     def backends(self) -> dict[str, Backend]:
         return _by_name(self.plugins.gather("backends", Backend, project=self))
@@ -136,6 +157,10 @@ class Scope:
         strongest = {file.name: file for file in reversed(files)}
         cwd, root = self.workspace.cwd, self.workspace.root
         return [strongest[name].as_skill(cwd, root) for name in sorted(strongest)]
+
+
+def _is_nowhere(provider: Provider) -> bool:
+    return provider.kind in ("service", "server") and not provider.base_url
 
 
 def _by_name(contributions: Any) -> dict[str, Any]:

@@ -84,7 +84,8 @@ class Seat:
         if not may_control and not request.observe and self.user.attended:
             self.user.tell(f"{_HELD} You are watching it.")
         if request.latest and not wanted:
-            self.user.tell("This folder has no earlier session, so this is a new one.")
+            say = self.user.tell if self.user.attended else self.user.warn  # not on stdout
+            say("This folder has no earlier session, so this is a new one.")
 
     def take(self, turns: Turns) -> None:
         """Move to another session."""

@@ -9,7 +9,6 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from openprogram.agent.agent import Agent
-from openprogram.agent.gate import Gate
 from openprogram.agent.loop import Ending, Turn
 from openprogram.agent.prompt import system_prompt
 from openprogram.errors import UserError
@@ -24,6 +23,7 @@ from openprogram.registry.happenings import (
 )
 from openprogram.text.controls import one_line
 from openprogram.text.credentials import redact
+from openprogram.text.phrases import joined
 from openprogram.worker.bound_session import BoundSession
 from openprogram.worker.ending import end_turn, end_unrecorded, explain
 from openprogram.worker.lease import Lease
@@ -127,7 +127,7 @@ class Turns:
             await BoundSession(self.session, scope).announce(TurnStarted(stored.id))
             return await turn.run(cast(UserMessage, stored))
 
-        gist = one_line(redact(message.text[:1000]))[:_TITLE_CHARACTERS]
+        gist = one_line(redact(message.in_brief[:1000]))[:_TITLE_CHARACTERS]
         (stored,) = self.session.commit(
             [message],
             status="running",
@@ -147,31 +147,34 @@ class Turns:
         self.session.keep(self.task)
 
     async def _run(self, work: Work, scope: Scope, options: TurnOptions) -> Ending:
-        session, workspace = self.session, scope.workspace
+        bound = BoundSession(self.session, scope)
         try:
-            system, warnings = system_prompt(workspace, scope.context())
-            for warning in sorted(set(warnings) - self._warned):
-                self._warned.add(session.add(Notice(warning, "warning")).text)
-            gate = Gate(workspace, scope.config.permissions, options.allowed_tools, scope.skills())
-            bound = BoundSession(session, scope)
-            backend = scope.backend(name) if (name := session.state.agent) else None
-            agent = Agent(
-                bound,
-                scope.models,
-                scope.plugins,
-                scope.tools,
-                gate,
-                system,
-                options,
-                scope.attended,
-                session.memory,
-                backend,
-            )
-            ending = await work(Turn(session, agent))
-            remarks = await bound.announce(TurnEnding(ending.outcome))
-            return ending._replace(remark=" · ".join(each.content for each in remarks))
+            ending = await work(Turn(self.session, self._agent(bound, options)))
+        except asyncio.CancelledError:
+            cast("asyncio.Task[Ending]", self.task).uncancel()  # so that a second stop is heard
+            ending = Ending("interrupted", self._stop_reason)
         except Exception as error:
-            return Ending("failed", explain(error))
+            ending = Ending("failed", explain(error))
+        remarks = await bound.announce(TurnEnding(ending.outcome))
+        return ending._replace(remark=joined(*(each.content for each in remarks)))
+
+    def _agent(self, bound: BoundSession, options: TurnOptions) -> Agent:
+        session, scope = self.session, bound.project
+        system, warnings = system_prompt(scope.workspace, scope.context())
+        for warning in sorted({*warnings, *scope.idle_settings()} - self._warned):
+            self._warned.add(session.add(Notice(warning, "warning")).text)
+        return Agent(
+            session=bound,
+            models=scope.models,
+            plugins=scope.plugins,
+            list_tools=scope.tools,
+            gate=scope.gate(options.allowed_tools),
+            system=system,
+            options=options,
+            attended=scope.attended,
+            memory=session.memory,
+            backend=scope.backend(name) if (name := session.state.agent) else None,
+        )
 
     def _finish(self, task: asyncio.Task[Ending], scope: Scope) -> None:
         session, self.task = self.session, None

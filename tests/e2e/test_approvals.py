@@ -90,6 +90,8 @@ def test_plan_mode_refuses_changes_and_ends_in_a_card(world, model):
     app.see("First plan", "Go ahead with the plan")
     app.wait(lambda: app.style_of("1\xa0Approve")["bold"])
     app.press("f")
+    app.see("› your answer")
+    app.wait(lambda: app.emulator.cursor == (4, app.row_of("› your answer")))
     app.enter("make it better")
     app.see("Better plan", "Go ahead with the plan")
     app.wait(lambda: "1\xa0Approve" in app.text and app.style_of("1\xa0Approve")["bold"])

@@ -98,7 +98,7 @@ def test_the_menu_completes_arguments_and_previews_the_expansion(world, model, s
     app.send("/deploy pr")
     app.see("▸ production")
     app.press("tab", "rel")
-    app.see("▸ release notes.md")
+    app.see("  release notes.md")
     app.press("tab")
     app.see("│ Ship release notes.md to production for $2.50")
     app.press("enter")
@@ -136,6 +136,9 @@ def test_the_tutorials_plugin_as_its_own_package(world, model, tmp_path, screen)
     app.see("1 to do.")
     app.press(*["tab"] * 5)
     app.see("☐ a.py:1 name it")
+    if not screen:  # its own test passes the plugin's module, though that is installed too
+        test = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", EXAMPLES / "todos"]
+        subprocess.run(test, check=True, env=world.env | {"PYTHONDONTWRITEBYTECODE": "1"})
 
 
 def test_the_tutorials_own_test_passes():

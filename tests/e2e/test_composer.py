@@ -181,7 +181,7 @@ def test_mentions_complete_and_attach(world, model):
     world.commit_all()
     app = world.tui()
     app.send("see @nts")
-    app.see("▸ docs/my notes.md")
+    app.see("  docs/my notes.md")
     assert "notes.out" not in app.text
     app.press("tab", "@big\t")
     app.see_draft('see @"docs/my notes.md" @big.txt')
@@ -190,6 +190,27 @@ def test_mentions_complete_and_attach(world, model):
     assert '"docs/my notes.md">\nthe notes' in text and "Cut after 65,536 of 70,000" in text
     assert '"docs/">\nmy notes.md' in text and text.count("<attachment") == 3
     assert base64.b64encode(PNG).decode() in json.dumps(model.requests[0])
+
+
+def test_enter_takes_a_file_only_if_the_word_is_short_for_it(world, model):
+    world.write("proper/typing.py")
+    app = world.tui()
+    app.send("see @tpng")
+    app.see("▸ proper/typing.py")
+    app.press("enter")
+    app.see_draft("see @proper/typing.py")
+    app.send("and add @property")
+    app.see("\n  proper/typing.py")
+    assert sent(app, model).endswith("see @proper/typing.py and add @property")
+
+
+def test_words_after_a_long_paste_stay_in_sight(world, model):
+    app = world.tui()
+    app.paste("log line\n" * 50)
+    app.enter(" why?")
+    app.see("› [pasted 50 lines] why?\n\n  Nothing is scripted")
+    assert world.sessions()[0]["title"] == "[pasted 50 lines] why?"
+    assert model.said("user")[0].count("log line") == 50
 
 
 @pytest.mark.parametrize("name", [".env", "link"])
@@ -256,6 +277,12 @@ def test_shell_lines_carry_their_state_and_reach_the_agent(world, model, screen)
     )
     app.send("again")
     assert sent(app, model) == "again"
+    app.enter("!echo old-$MARK")
+    app.see("old-carried", "? for keys")
+    app.enter("/new")
+    app.see("new session ─") if screen else app.see_no("again")
+    app.send("afresh")
+    assert sent(app, model) == "afresh"
 
 
 def test_vim_keys(world, model):

@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from support.model import Gate, call
 from support.world import COMMAND
 
@@ -47,3 +49,17 @@ def test_ctrl_c_stops_the_turn_and_not_the_app(world, model):
     app.press("ctrl+c")
     app.see("Stopped.")
     app.wait(lambda: app.text.rstrip().endswith("You:"))
+
+
+@pytest.mark.parametrize("flag", ["--plain", "--screen-reader"])
+def test_a_paste_is_one_message_and_a_shell_line_runs(world, model, flag):
+    app = world.spawn(COMMAND, "tui", flag)
+    app.wait(lambda: app.text.endswith("You:"))
+    app.enter("!echo $((6 * 7))")
+    app.wait(lambda: app.text.endswith("42\nYou:"))
+    app.send("one\rtwo\r/mode auto\rlast")
+    app.wait(lambda: app.output.count(b"last") == (1 if flag == "--plain" else 2))
+    app.press("enter")
+    app.see("Nothing is scripted")
+    (said,) = model.said("user")
+    assert "42\n[exit 0]" in said and said.endswith("one\ntwo\n/mode auto\nlast")

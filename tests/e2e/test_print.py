@@ -204,3 +204,39 @@ def test_a_pasted_key_shows_in_no_listing(world):
     for done in runs:
         assert "[redacted]" in done.stdout + done.stderr
         assert secret not in done.stdout + done.stderr
+
+
+def test_only_the_answer_goes_to_stdout_when_there_is_nothing_to_continue(world):
+    done = world.run("-c", "-p", "hi")
+    assert done.stdout == "Nothing is scripted.\n" and "no earlier session" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("-p hi >/dev/full", "No space left on device"),
+        ("tui --json", "--json goes with --print"),
+        ("login", "needs an answer"),
+        ("login openai", "No key was given"),
+        ("logout nobody", "no provider called nobody"),
+        ("mcp \"$(printf 'caf\\351')\"", "caf\ufffd"),
+        ("-p hi <utf16", "UTF-16"),
+    ],
+)
+def test_a_slip_on_the_command_line_is_named_on_stderr(world, line, said):
+    world.write("utf16", "hi".encode("utf-16"))
+    done = subprocess.run(
+        f"openprogram {line}",
+        shell=True,
+        input="",
+        cwd=world.project,
+        env=world.env,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (1, "") and said in done.stderr
+
+
+def test_a_prompt_needs_no_subcommand(world, model):
+    assert "Nothing is scripted" in world.run("--mode", "auto", "fix the bug").stdout
+    assert model.said("user") == ["fix the bug"]

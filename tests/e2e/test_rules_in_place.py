@@ -1,5 +1,7 @@
 """A rule means the same thing wherever a session starts, and whenever a message was queued."""
 
+import pytest
+
 from support.model import Gate, call
 from support.waiting import until
 
@@ -57,3 +59,17 @@ def test_a_rule_holds_whatever_the_letter_case_of_its_file(world, model):
     world.write("customers/list.txt", "private")
     world.run("-p", "go")
     assert "denies it" in model.said("tool")[0]
+
+
+@pytest.mark.parametrize("text", [f"vim = True\n{DENY}", '[permissions]\ndeny = ["read(x"]'])
+def test_no_turn_runs_while_a_projects_rules_may_be_missing(world, model, text):
+    world.write(".openprogram/config.toml", text)
+    done = world.run("-p", "go")
+    assert done.returncode == 1 and ".openprogram/config.toml" in done.stderr and not model.requests
+    assert "✗ Files" in world.run("doctor").stdout and world.run("-p", "/status").returncode == 0
+
+
+def test_settings_that_name_nothing_are_remarked_on(world):
+    world.configure('[permissions]\ndeny = ["wirte"]\n[providers.olama]\n[plugins.fetc]')
+    for said in (world.run("-p", "go").stderr, world.run("doctor").stdout):
+        assert "Is it write?" in said and "[providers.olama]" in said and "mean fetch" in said

@@ -16,7 +16,14 @@ HOOK = '[[hooks]]\nevent = "prompt"\ncommand = "true"\n'
         (HOOK + HOOK.replace("prompt", "soon"), "line 5, `hooks[1].event`: Invalid value 'soon'"),
         (HOOK + '[[hooks]]\nevent = "prompt"', "line 4, `hooks[1]`: It lacks `command`"),
         ("[permissions]\nask = []\nallow = [1]", "line 3, `permissions.allow[0]`: Expected text"),
-        ("\n\nmodel = openai/x", "(at line 3, column 9)"),
+        ("\n\nmodel = openai/x", "(at line 3, column 9). Text needs quotes"),
+        ("model = “a/b”", "Use straight quotes"),
+        ("vim = True", "in lower case"),
+        ('\n[permisions]\ndeny = ["read"]', "line 2: `permisions` should be `permissions`"),
+        ("[permissions]\n[Permissions]", "line 1: `permissions` is there again"),
+        ('[plugins.files]\nenabled = "false"', "line 2, `plugins.files.enabled`: Expected true"),
+        ("[plugins.files]\nenable = false", "line 2: `enable` should be `enabled`"),
+        ("[providers.own]\ncontext_window = -5", "line 2, `providers.own.context_window`"),
     ],
 )
 def test_a_mistake_in_the_config_is_given_its_line(tmp_path, text, said):
@@ -24,6 +31,21 @@ def test_a_mistake_in_the_config_is_given_its_line(tmp_path, text, said):
     with pytest.raises(UserError) as refusal:
         config.load(tmp_path)
     assert str(tmp_path / "config.toml") in str(refusal.value) and said in str(refusal.value)
+
+
+def test_letter_case_is_forgiven_in_our_names_only(tmp_path):
+    (tmp_path / "config.toml").write_text(
+        '[Permissions]\nDeny = ["read"]\n[plugins.Files]\nenabled = false\n'
+        '[hooks]\nEvent = "prompt"\ncommand = "true"\n[mcp.Docs]\nEnv = {Token = "t"}'
+    )
+    loaded = config.load(tmp_path)
+    assert loaded.permissions.deny == ["read"] and loaded.plugins == {"files": {"enabled": False}}
+    assert loaded.hooks[0].event == "prompt" and loaded.mcp["Docs"].env == {"Token": "t"}
+    (tmp_path / ".mcp.json").write_text(
+        '{"a": {"Command": "a", "Args": ["-v"], "enabled": false, "disabledTools": []}}'
+    )
+    server = mcp_json.load_servers(tmp_path)["a"]
+    assert server.command == ["a", "-v"] and not server.enabled
 
 
 def test_an_unknown_setting_is_only_remarked_on(tmp_path):
@@ -36,7 +58,8 @@ def test_an_unknown_setting_is_only_remarked_on(tmp_path):
     ("server", "said"),
     [
         ('{"command": "a",\n"args": "-v"}', "line 5, `mcpServers.docs.args`: Expected a list"),
-        ('{"comand": "a"}', "line 4: `docs` is not"),
+        ('{"comand": "a"}', "line 4: `comand` should be `command`"),
+        ('{"type": "stdio"}', "line 4: `docs` is not"),
         ('{"command": "a",\n}', "line [45] column"),
     ],
 )

@@ -1,3 +1,5 @@
+import pytest
+
 from openprogram.text.rows import row_text
 from openprogram.widgets.diff import diff_blocks
 
@@ -22,3 +24,19 @@ def test_lines_are_numbered_and_signed_and_controls_show():
 def test_only_the_changed_word_is_marked():
     marked = [text for row in rows() for text, style in row if ".word" in style]
     assert marked == ["old", "new"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["    words if any", '    """', "    return x"],
+        ['    words if any."""', "    return x"],
+        ["def f():", '    """', "    words if any", '    """', "    return x"],
+        ['    y = r"""', "    words if any", '    """', "    return x"],
+    ],
+)
+def test_a_hunk_may_start_inside_a_docstring(lines):
+    diff = "@@ -9,5 +9,5 @@\n" + "".join(f" {line}\n" for line in lines)
+    spans = [span for block in diff_blocks(diff, "a.py") for span in block.rows(40)[0]]
+    assert "return" in "".join(text for text, style in spans if style == "syntax.keyword")
+    assert "words if any" in "".join(text for text, style in spans if style == "syntax.string")

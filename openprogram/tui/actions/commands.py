@@ -23,7 +23,7 @@ async def copy(chat: Chat, what: str) -> None:
 
 def reconnect(chat: Chat, _: str) -> None:
     lifecycle.reconnect(chat)
-    chat.say("Connecting afresh.")
+    chat.say(wording.RECONNECTING)
 
 
 async def examine(chat: Chat, _: str) -> None:

@@ -28,7 +28,7 @@ def send(chat: Chat, *, steer: bool = True) -> None:
     if vim := chat.vim.value:
         vim.reset()
     if document.text.startswith("!"):
-        chat.client.spawn(programs.run_shell_line(chat, document.expanded()[1:]))
+        chat.client.spawn(programs.run_shell_line(chat, document.expanded()))
     else:
         submit(chat, document, steer=steer)
     chat.client.spawn(_add_to_history(chat, document))
@@ -65,15 +65,12 @@ def deliver(
 
     async def send_and_forget() -> None:
         with _handing_back(chat, document):
-            if await chat.client.submit(request):
-                del chat.shell_output[: len(shared)]
-            else:  # a command may have changed which there are
+            if not await chat.client.submit(request):  # a command may change which there are
                 chat.client.spawn(chat.client.refresh_commands())
         del chat.in_flight[request.key]
         keeping.save_draft(chat)
 
-    shared = list(chat.shell_output)
-    request = submission(document, key, shared, steer=steer)
+    request = submission(document, key, steer=steer)
     chat.in_flight[request.key] = document
     keeping.save_draft(chat)
     return send_and_forget()

@@ -33,11 +33,11 @@ from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.highlight import Opening
 from openprogram.widgets.hints import Hints
+from openprogram.widgets.letter_keys import use_letter_keys
 from openprogram.widgets.text_input import TextInput
 from openprogram.widgets.viewport import Page, Viewport
 
 QUIET_SECONDS = 0.5
-_NEXT_LETTER_SECONDS = 0.3
 _ROOMY, _CRAMPED = 16, 14  # rows
 
 
@@ -50,13 +50,9 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     words = use_memo(Editor, [])
     viewport = use_memo(lambda: Viewport(Page(_body(call))), [])
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
-    doubtful, set_doubtful = use_state(
-        ""
-    )  # an answer that may yet prove to be a word's first letter
     rows = use_window_size()[1]
-    offered = (
-        call if rows >= _ROOMY else replace(call, rules=[])
-    )  # only where their rule can be seen
+    # A lasting answer is offered only where there is room to show its rule.
+    offered = call if rows >= _ROOMY else replace(call, rules=[])
     replies = {reply.key: reply for reply in approvals.replies_to(offered)}
 
     async def arm() -> None:
@@ -80,10 +76,9 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         else:
             set_writing(True)
 
-    async def choose_unless_typing() -> None:
-        await asyncio.sleep(_NEXT_LETTER_SECONDS)
-        set_doubtful("")
-        choose(replies[doubtful])
+    choose_unless_typing = use_letter_keys(
+        lambda letter: choose(replies[letter]), chat.editor.type, CARD_PRIORITY + 2
+    )
 
     def keep_unsent_words() -> None:
         if words.document.text.strip():
@@ -100,17 +95,9 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
             set_writing(False)
         elif is_writing or is_reading:
             return False
-        elif doubtful and key.name == "enter":
-            set_doubtful("")
-            choose(replies[doubtful])
-        elif doubtful:
-            chat.editor.type(doubtful)
-            set_doubtful("")
-            disarm()
-            return False
         elif is_armed and key.name in replies:
             if has_draft or key.name in ("s", "a"):
-                set_doubtful(key.name)
+                choose_unless_typing(key.name)
             else:
                 choose(replies[key.name])
             disarm()
@@ -120,14 +107,16 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         return True
 
     use_effect(arm, [last_key])
-    use_effect(lambda: choose_unless_typing() if doubtful else None, [doubtful])
     use_effect(lambda: keep_unsent_words, [])
     use_input(on_key, priority=CARD_PRIORITY + 1)
     use_paste(disarm, priority=CARD_PRIORITY + 1)
     hints = [(reply.key, plain(reply.label)) for reply in replies.values()]
     if is_writing:
         placeholder = "your answer" if call.question else "what should it do instead?"
-        footer = TextInput(words, placeholder, priority=CARD_PRIORITY)
+        footer = Box(
+            TextInput(words, placeholder, priority=CARD_PRIORITY),
+            rows >= _CRAMPED and Hints(("enter", "send"), ("esc", "back"), active=False),
+        )
     else:
         keys = Hints(*(hint for hint in hints if not hint[0].isdigit()), active=is_armed)
         rules = visible(approvals.lasting_rules(offered))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from openprogram.client.store import Client
 from openprogram.listeners import Listeners
 from openprogram.protocol.items import Item, Reply, Thinking, ToolCall
+from openprogram.text.phrases import gist
 from openprogram.tui.extensions import Extensions
 from openprogram.tui.frame import banner_rows
 from openprogram.tui.transcript.items import INDENT, Details, child_label, item_blocks
@@ -85,6 +86,10 @@ class Entries(Listeners):
     @property
     def has_older(self) -> bool:
         return self._transcript.has_older and self._cleared_at is None
+
+    @property
+    def heading(self) -> str:
+        return gist(self._transcript.state.title, 40) or "new session"
 
     def entries(self) -> range:
         numbers = self._transcript.numbers()

@@ -3,9 +3,10 @@
 from openprogram.front.wording import EARLIER_ITEMS
 from openprogram.ink import Box, Canvas, Element, Printed, component, use_memo, use_store
 from openprogram.text.rows import Row
+from openprogram.tui.frame import rule
 from openprogram.tui.transcript.entries import Entries
 from openprogram.tui.transcript.items import INDENT
-from openprogram.widgets.block import BLANK, Block, wrapped
+from openprogram.widgets.block import BLANK, Block, Drawn, wrapped
 
 
 class _Cursor:
@@ -20,6 +21,7 @@ class _Cursor:
         entries = self._entries
         printed: list[Block] = []
         if self._epoch != entries.epoch:
+            printed += [BLANK, _boundary(entries.heading)] if self._epoch else []
             self._epoch, self._entry, self._block = entries.epoch, entries.entries().start + 1, 0
             if entries.has_older:
                 printed += [BLANK, wrapped(((EARLIER_ITEMS, "muted"),), INDENT)]
@@ -48,6 +50,11 @@ def InlineTranscript(entries: Entries) -> Element:
         Canvas(lambda width, height: _rows(live[-height:], width)[-height:]),
         shrink=1000,  # it gives way before a card or a menu does
     )
+
+
+def _boundary(heading: str) -> Block:
+    """What is above it is another session's, and stays in the scrollback."""
+    return Drawn(lambda width: [rule(width, ((heading, "muted"),))])
 
 
 def _rows(blocks: list[Block], width: int) -> list[Row]:

@@ -86,7 +86,7 @@ def _gist(thinking: Thinking) -> str:
 
 
 def _message(message: UserMessage, in_full: bool) -> Iterator[Block]:
-    text = message.text.strip("\n")
+    text = (message.text if in_full else message.in_brief).strip("\n")
     lines = (text if in_full else text[:_MESSAGE_CHARACTERS]).split("\n")
     lines = lines if in_full else lines[:_MESSAGE_LINES]
     for number, line in enumerate(lines):
@@ -99,7 +99,8 @@ def _message(message: UserMessage, in_full: bool) -> Iterator[Block]:
             INDENT,
         )
     for attachment in (each for each in message.attachments if each.name != NOTE or in_full):
-        yield _line((*INDENT, (f"+ {one_line(attachment.name)}", "muted")))
+        about = f" for the model: {attachment.content[:400]}" * (attachment.name == NOTE)
+        yield _line((*INDENT, (one_line(f"+ {attachment.name}{about}"), "muted")))
     if in_full and message.expansion:
         yield from _output(message.expansion, INDENT)
     elif message.expansion:

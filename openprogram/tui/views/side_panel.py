@@ -22,7 +22,7 @@ def SidePanel(client: Client) -> Element:
         files.setdefault(path, [])
     room = _CELLS - 4
     sections: dict[str, list[Row]] = {
-        "Changes": [
+        f"Changes ({len(files)})" if len(files) > _MOST_FILES else "Changes": [
             _file(path, tally(files[path]) if files[path] else (), room)
             for path in list(files)[-_MOST_FILES:]
         ],

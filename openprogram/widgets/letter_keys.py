@@ -1,0 +1,32 @@
+"""Letters as commands, beside a field in which they may just as well begin a word."""
+
+import asyncio
+from collections.abc import Callable
+
+from openprogram.ink import Key, use_effect, use_input, use_state
+
+_NEXT_LETTER_SECONDS = 0.3
+
+
+def use_letter_keys(
+    act: Callable[[str], object], type_instead: Callable[[str], object], priority: int
+) -> Callable[[str], None]:
+    """Give a letter to the function that is returned. It acts after a pause, or at Enter.
+
+    If another key comes first, the letter is typed. `priority` must be above the caller's own.
+    """
+    held, hold = use_state("")
+
+    async def act_after_a_pause() -> None:
+        await asyncio.sleep(_NEXT_LETTER_SECONDS)
+        hold("")
+        act(held)
+
+    def on_key(key: Key) -> bool:
+        hold("")
+        (act if key.name == "enter" else type_instead)(held)
+        return key.name == "enter"
+
+    use_effect(lambda: act_after_a_pause() if held else None, [held])
+    use_input(on_key, active=bool(held), priority=priority)
+    return hold
