@@ -3,15 +3,7 @@
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 
-from openprogram.api import (
-    Command,
-    CommandContext,
-    Happening,
-    Session,
-    TurnEnded,
-    TurnEnding,
-    hookimpl,
-)
+from openprogram.api import Command, CommandContext, Happening, Session, TurnEnding, hookimpl
 
 
 @hookimpl
@@ -31,9 +23,7 @@ def openprogram_commands() -> list[Command]:
 
 @hookimpl
 async def openprogram_event(event: Happening, session: Session) -> str | None:
-    # If the next turn has already begun, its items aren't final. Its own end will judge both.
-    was_cut_short = isinstance(event, TurnEnded) and event.outcome in ("failed", "interrupted")
-    if not (isinstance(event, TurnEnding) or (was_cut_short and not session.state.busy)):
+    if not isinstance(event, TurnEnding):
         return None
     from openprogram_report.closing import close_turn
 

@@ -18,6 +18,7 @@ async def close_turn(session: Session) -> str | None:
     judged = ledger.last_item
     await asyncio.to_thread(ledger.read, session.items(after=judged))
     start = max(ledger.turn_start, judged + 1)  # no message begins the turn of /compact
+    ledger.waiting.clear()  # a stopped turn takes its open approval with it
     verdict = verdict_of(ledger, busy=False, since=start)
     has_changed = any(change.item >= start for change in ledger.changes.values())
     has_checked = any(run.call.id >= start and run.status != "unknown" for run in ledger.runs)
@@ -25,8 +26,10 @@ async def close_turn(session: Session) -> str | None:
     ledger.forget_history()
     session.memory[_LEDGER] = ledger
     session.publish("verdict", None if verdict.kind == "quiet" else verdict.kind)
+    has_run = ledger.last_command >= start
+    doubt = "no command was recognised as a test" if has_run else "no run was seen"
     line = joined(
         verdict.text * (verdict.kind != "quiet" and (has_changed or has_checked)),
-        "says tests pass, but no run was seen" * has_claimed,
+        f"says tests pass, but {doubt}" * has_claimed,
     )
     return line or None

@@ -9,7 +9,7 @@ from typing import Self
 from openprogram.api import Item, Notice, Reply, ToolCall, TurnEnd, UserMessage
 from openprogram_report.lines import read_line
 from openprogram_report.outcomes import Run, runs_of
-from openprogram_report.runners import Check
+from openprogram_report.runners import ALL_TESTS, Check
 
 CLAIM_CHARACTERS = 4000  # from the end of a reply
 MAX_FAILURES_CARRIED = 100
@@ -46,6 +46,7 @@ class Ledger:
         self.ending: TurnEnd | None = None  # of the latest turn, if it has ended
         self.milestones: list[Item] = []
         self.last_item = 0
+        self.last_command = 0
         self._prefix = f"{cwd.rstrip('/')}/" if cwd else ""
         self._tests_ran = False  # since the last change
 
@@ -94,7 +95,7 @@ class Ledger:
             self.plan, self.plan_item = call.arguments.get("steps", ()), call.id
 
     def _command(self, call: ToolCall) -> None:
-        line = read_line(call.subject)
+        line, self.last_command = read_line(call.subject), call.id
         if line.danger:
             self.dangers.append((call, line.danger))
         if line.writes == "before":
@@ -119,7 +120,9 @@ class Ledger:
         folder = posixpath.join(self._prefix, posixpath.expanduser(check.folder))
         place = posixpath.normpath(folder).rstrip("/") + "/"
         is_whole = place == "./" or self._prefix.startswith(place)
-        return "" if is_whole else place.removeprefix(self._prefix)
+        place = place.removeprefix(self._prefix)
+        holds_the_tests = check.runner.kind == "tests" and ALL_TESTS.fullmatch(place)
+        return "" if is_whole or holds_the_tests else place
 
     def _run(self, run: Run) -> None:
         self.runs.append(run)
@@ -166,5 +169,5 @@ def _covers(passed: Check, failed: Check) -> bool:
         return False
     if len(passed.scope) == 1 and failed.scope:  # a file covers its tests, and a folder its files
         within = passed.scope[0].rstrip("/")
-        return f"{failed.scope[0]}/".startswith((f"{within}/", f"{within}::"))
+        return f"{failed.scope[0]}/".startswith((f"{within}/", f"{within}::", f"{within}."))
     return passed.scope in ((), failed.scope)

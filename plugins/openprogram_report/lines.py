@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from openprogram.api import danger, plain_form, unwrap
-from openprogram_report.runners import PROGRAMS, Check, Words, check_in
+from openprogram_report.runners import NAMES_A_CHECK, Check, Words, check_in
 
 # Parsing is the slow part, so a line with none of these words is not parsed.
 _RISKY = frozenset(
@@ -36,7 +36,7 @@ class Line(NamedTuple):
 def read_line(command: str) -> Line:
     words = set(_WORD.findall(command))
     risk = "" if _RISKY.isdisjoint(words) else _danger(command, words)
-    if PROGRAMS.isdisjoint(words):
+    if not NAMES_A_CHECK.search(command):
         return Line(danger=risk)
     checks: list[Check] = []
     writes: Literal["before", "after", "never"] = "never"
@@ -53,7 +53,7 @@ def read_line(command: str) -> Line:
         if not (check or is_idle) or not _FIXES.isdisjoint(written):
             writes = "after" if checks else "before"
         if check:
-            checks.append(check._replace(folder=folder))
+            checks.append(check._replace(folder=posixpath.join(folder, check.folder)))
     if not checks or command.rstrip().endswith(" &"):
         return Line(danger=risk)
     return Line(tuple(checks), _hides_exit(command, checks[0]), writes, risk)

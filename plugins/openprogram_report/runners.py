@@ -1,5 +1,6 @@
 """Which simple commands are checks, and how much of the project each covers."""
 
+import posixpath
 import re
 from itertools import dropwhile
 from typing import Literal, NamedTuple
@@ -21,7 +22,7 @@ class Runner(NamedTuple):
 class Check(NamedTuple):
     runner: Runner
     scope: Words  # the words that narrow it; none for a full run
-    folder: str = ""  # that the line moves to first
+    folder: str = ""  # that it runs in, or belongs to
 
 
 _PYTEST = (
@@ -38,6 +39,10 @@ _CARGO = (
     "-j -F --jobs --features --target --profile --manifest-path --color --test-threads -D -W -A",
     "-p --package --lib --bin --test --doc --example --exclude --skip --ignored",
 )
+_DJANGO = (
+    "-v -t --verbosity --parallel --settings --pythonpath --shuffle --testrunner --durations",
+    "-k -p --pattern --tag --exclude-tag --start-at --start-after --bisect --pair",
+)
 _GO = ("-o -p -count -timeout -tags -ldflags -coverprofile -parallel", "-run -skip -short")
 _MAVEN = ("-f -P -T -s", "-pl --projects -Dtest -Dit.test")
 _GRADLE = ("-p -x --console", "--tests")
@@ -47,6 +52,9 @@ _RUNNERS = {
     for runner in (
         Runner("pytest", "tests", "python", *_PYTEST),
         Runner("unittest", "tests", "python", "-t", "-k -p"),
+        Runner("manage.py test", "tests", "python", *_DJANGO),
+        Runner("django-admin test", "tests", "python", *_DJANGO),
+        Runner("django test", "tests", "python", *_DJANGO),
         Runner("tox", "tests", "", "-c", "-e"),
         Runner("nox", "tests", "", "-f", "-s -k"),
         Runner("mypy", "types", "python", "--config-file --python-version --cache-dir"),
@@ -79,7 +87,7 @@ _RUNNERS = {
 }
 # These run named tasks, and the name says what kind of check it is.
 _TASK_RUNNERS = {
-    "make": ("", "-j -f -C", ""),
+    "make": ("", "-j -f -C --directory", ""),
     "just": ("", "-f", ""),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("javascript", *_JEST)),
     **dict.fromkeys(("mvn", "mvnw"), ("java", *_MAVEN)),
@@ -101,13 +109,25 @@ _CHECKS_NOTHING = frozenset(
 )
 _NOT_TARGETS = frozenset((".", "./", "./...", "run", "discover", "clean"))
 _PICKS_A_PACKAGE = ("-w", "--workspace", "-F", "--filter", "--prefix", "-C", "--dir", "--cwd")
-_ALL_TESTS = re.compile(r"(\./)?(tests?|__tests__|spec)/?")
+ALL_TESTS = re.compile(r"(\./)?(tests?|__tests__|spec)/?")
 _SKIPS_TESTS = ("-DskipTests", "-Dmaven.test.skip")
+_INTERPRETERS = ("python", "pypy", "sh", "bash", "zsh")
+_MAKES_FOLDER = re.compile(r" (?:-C ?|--directory[ =])(\S+)")
+_SCRIPT = r"run[_-]?tests?(?:\.py|\.sh)?|tests?\.sh|scripts?/tests?"
+_SCRIPT_PATH = re.compile(rf"(.*?/)??(?:(?:scripts?|bin|tools|ci|tests?)/)?(?:{_SCRIPT})")
 
-PROGRAMS = frozenset(name.split()[0] for name in (*_RUNNERS, *_TASK_RUNNERS))
+_PROGRAMS = frozenset(name.split()[0] for name in (*_RUNNERS, *_TASK_RUNNERS))
+NAMES_A_CHECK = re.compile(rf"\b(?:{'|'.join(map(re.escape, _PROGRAMS))}|{_SCRIPT})\b")
 
 
 def check_in(command: Words) -> Check | None:
+    if not _CHECKS_NOTHING.isdisjoint(command):
+        return None
+    command = _without_interpreter(command)
+    if script := _SCRIPT_PATH.fullmatch(command[0]):
+        runner = Runner(posixpath.basename(command[0]), "tests", "", *_DJANGO)
+        targets, filters = _sorted_out(command[1:], runner)
+        return Check(runner, (*targets, *filters), script[1] or "")
     words = plain_form(command)
     options = command[1 : len(command) - len(words) + 1]  # ahead of the subcommand
     check = _check_in(words)
@@ -116,16 +136,22 @@ def check_in(command: Words) -> Check | None:
     return check
 
 
+def _without_interpreter(command: Words) -> Words:
+    """`python -u manage.py test` is `manage.py test`."""
+    if plain_form(command)[0] not in _INTERPRETERS:
+        return command
+    rest = tuple(dropwhile(re.compile(r"-(?:[BOeux]+|W.+)$").match, command[1:]))
+    return rest if rest and re.search(r"/|\.(?:py|sh)$", rest[0]) else command
+
+
 def _check_in(words: Words) -> Check | None:
-    if not _CHECKS_NOTHING.isdisjoint(words):
-        return None
     if words[0] in ("python", "pypy", "coverage"):
         words = tuple(dropwhile(lambda word: word != "-m", words))[1:]
     elif words[0] == "bunx" or (words[0] in _TASK_RUNNERS and words[1:2] == ("exec",)):
         words = tuple(dropwhile(lambda word: word in ("exec", "--"), words[1:]))
     if not words:
         return None
-    if words[0] in ("pnpm", "yarn") and not PROGRAMS.isdisjoint(words[1:2]):
+    if words[0] in ("pnpm", "yarn") and not _PROGRAMS.isdisjoint(words[1:2]):
         words = words[1:]
     if words[0] in _TASK_RUNNERS:
         return _task(words[0], words[1:])
@@ -135,7 +161,7 @@ def _check_in(words: Words) -> Check | None:
         return None
     targets, filters = _sorted_out(words[len(runner.name.split()) :], runner)
     takes_folders = runner.kind == "tests" and runner.language in ("python", "javascript")
-    if takes_folders and any(map(_ALL_TESTS.fullmatch, targets)):
+    if takes_folders and any(map(ALL_TESTS.fullmatch, targets)):
         targets = []
     return Check(runner, (*targets, *filters))
 
@@ -158,7 +184,8 @@ def _task(program: str, arguments: Words) -> Check | None:
     if kind == "build" and "test" in targets:
         kind = "tests"
     part = [] if task in _TASKS else [task]  # as `test:unit` is
-    return Check(runner._replace(kind=kind), (*part, *rest, *filters))
+    folders = _MAKES_FOLDER.findall(" ".join((program, *arguments))) if program == "make" else []
+    return Check(runner._replace(kind=kind), (*part, *rest, *filters), posixpath.join("", *folders))
 
 
 def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]:

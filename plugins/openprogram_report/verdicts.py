@@ -21,7 +21,8 @@ def verdict_of(ledger: Ledger, *, busy: bool, since: int = 0) -> Verdict:
     if ledger.unverified:
         latest = max(change.item for change in ledger.unverified.values())
         text = f"{count(len(ledger.unverified), 'file')} changed · unverified"
-        if passes and passes[-1].call.id >= latest > 0 and not is_full(passes[-1]):
+        is_partial = passes and (passes[-1].check.folder or not is_full(passes[-1]))
+        if is_partial and passes[-1].call.id >= latest > 0:
             text += f": only {_named(passes[-1])} passed since"
         return Verdict("unverified", text, item=latest)
     if passes:
@@ -41,6 +42,6 @@ def _best(passes: list[Run], ledger: Ledger, since: int) -> Run:
 def _named(run: Run) -> str:
     kind = run.check.runner.kind
     noun = "type check" if kind == "types" else kind
-    if not run.check.scope or run.has_failures or kind == "lint":
+    if not (run.check.scope or run.check.folder) or run.has_failures or kind == "lint":
         return noun
     return "some tests" if kind == "tests" else f"a narrowed {noun}"

@@ -120,8 +120,13 @@ def ReportView(screen: Screen) -> Element:
 
 
 def _progress(screen: Screen) -> tuple[str, str, int, int]:
-    """It differs whenever the report may, but not with each line of a command's output."""
-    items = [i for i in screen.transcript.items.values() if isinstance(i, ToolCall | Notice)]
+    """It differs whenever the report may, but not with each read, or line of a command's output."""
+    items = [
+        item
+        for item in screen.transcript.items.values()
+        if (isinstance(item, ToolCall) and item.kind not in ("read", "search", "fetch"))
+        or (isinstance(item, Notice) and item.changed)
+    ]
     return screen.state.id, screen.state.status, len(items), sum(item.finished for item in items)
 
 

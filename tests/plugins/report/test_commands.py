@@ -2,6 +2,7 @@ import json
 import os
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from openprogram.api import TurnEnd, UserError
 from openprogram.api.testing import Harness
 from openprogram.worker.bound_session import BoundSession
 from openprogram_report import transcripts
+from openprogram_report.view import _progress
 from support.model import call
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -107,6 +109,20 @@ def test_another_agents_transcript(harness, agent, monkeypatch):
     assert "-1 != 3" in record["text"]
 
 
+def test_an_open_view_is_not_refreshed_for_a_read(harness):
+    def progress():
+        return _progress(
+            SimpleNamespace(state=harness.transcript.state, transcript=harness.transcript)
+        )
+
+    harness.call("write", path="a", content="x")
+    before = progress()
+    harness.call("read", path="a")
+    assert progress() == before
+    harness.call("bash", command="true")
+    assert progress() != before
+
+
 def test_recent_sessions(harness, tmp_path):
     os.utime(tmp_path / "codex" / PLACES["codex"], (0, 0))
     _, [found] = harness.query('/report:print {"listing": true}')
@@ -141,5 +157,31 @@ def test_in_the_app_and_on_the_command_line(world, model):
     assert world.run("--print", "hello").returncode == 0
     terminal.enter("/new")
     terminal.enter("/resume")
-    terminal.see("needs you", "hello")
-    assert terminal.row_of("needs you") < terminal.row_of("hello")
+    terminal.see("unverified ·", "hello")
+    assert terminal.row_of("hello") < terminal.row_of("unverified ·")
+    assert "needs you" not in terminal.text
+
+
+def test_a_stopped_turn_closes_with_what_it_changed(world, model):
+    model.reply(call("bash", command="echo x > a.txt; sleep 60"))
+    terminal = world.tui("--mode", "full-access", "go")
+    terminal.wait((world.project / "a.txt").exists)
+    terminal.press("escape")
+    terminal.see("Changed so far: a.txt", "1 file changed · unverified")
+
+    model.reply(call("write", path="b.txt", content=""), call("bash", command="git push --force"))
+    terminal.enter("more")
+    terminal.wait_until_armed()
+    terminal.press("ctrl+c")
+    terminal.see("2 files changed · unverified")
+
+
+def test_a_claim_is_set_against_what_ran(world, model):
+    terminal = world.tui("--mode", "full-access")
+    model.reply("The tests pass.")
+    terminal.enter("go")
+    terminal.see("says tests pass, but no run was seen")
+    model.reply(call("bash", command="./our-own-checker"))
+    model.reply("The tests pass.")
+    terminal.enter("again")
+    terminal.see("says tests pass, but no command was recognised as a test")

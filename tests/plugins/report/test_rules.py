@@ -63,6 +63,14 @@ def test_real_output(run):
             "cargo test --workspace -- --nocapture",
             "./gradlew clean build",
             "make -j 4",
+            "make -C . test",
+            "python manage.py test --parallel 2 --settings app.ci",
+            "django-admin test -v 2",
+            "python -m django test",
+            "PYTHONPATH=. python -Wa tests/runtests.py",
+            "cd tests && ./runtests.py",
+            "bash run_tests.sh",
+            "/app/scripts/test",
             "set -o pipefail; tsc | tail",
         ],
         "unverified": [
@@ -80,6 +88,16 @@ def test_real_output(run):
             "npm install jest",
             "ruff check .",
             "make lint",
+            "make -C sub test",
+            "make --directory=sub test",
+            "./manage.py test shop",
+            "python manage.py test --tag slow",
+            "python manage.py migrate",
+            "python tests/runtests.py utils_tests.test_text --parallel 2",
+            "sub/scripts/test.sh",
+            "cat runtests.py",
+            "bash -n run_tests.sh",
+            "/usr/bin/test -e runtests.py",
             "make clean",
             "jest --watch",
             "pytest &",
@@ -171,8 +189,18 @@ def test_a_long_list_says_what_it_leaves_out():
     assert made.changes[-1].text == "And 2 earlier files"
 
 
-def test_a_run_in_a_subfolder_speaks_only_for_it():
-    in_sub = ran("cd sub && pytest", PASSED)
+def test_a_projects_own_runner_is_heard():
+    failed = ran("python manage.py test shop.tests", "Ran 3 tests in 1s\n\nFAILED (failures=1)", 1)
+    assert report(edit(), failed).verdict.text == "1 file changed · tests failed"
+    passed = ran("python tests/runtests.py shop | tail", "Ran 37 tests in 0.1s\n\nOK")
+    made = report(edit(), failed, passed, Reply("The tests pass."))
+    assert made.verdict.text == "1 file changed · unverified: only some tests passed since"
+    assert statuses(made.needs_you) == ["unverified"]
+
+
+@pytest.mark.parametrize("line", ["cd sub && pytest", "make -C sub test", "sub/run_tests.sh"])
+def test_a_run_in_a_subfolder_speaks_only_for_it(line):
+    in_sub = ran(line, PASSED)
     assert report(ran("pytest", FAILED, 1), in_sub).verdict.kind == "failed"
     assert report(edit("a.py"), in_sub).verdict.kind == "unverified"
     assert report(edit("sub/a.py"), in_sub).verdict.kind == "passed"
