@@ -4,9 +4,9 @@ from openprogram.api import CommandContext, UserError
 from openprogram_checkpoints.access import in_store
 from openprogram_checkpoints.planning import Plan
 from openprogram_checkpoints.restoring import restore
-from openprogram_checkpoints.versions import shown
+from openprogram_checkpoints.versions import first_few, shown
 
-_MOST_NAMED = 20
+_NAMED_TO_THE_MODEL = 20
 
 
 def require_idle(context: CommandContext) -> None:
@@ -27,8 +27,8 @@ def record_restoring(context: CommandContext, plan: Plan) -> None:
     if not (paths := [shown(write.path) for write in plan.listed()]):
         return
     session = context.session
-    names = ", ".join(paths[:_MOST_NAMED]) + " and more" * (len(paths) > _MOST_NAMED)
-    session.note(f"Put back: {names}.", changed=paths)
+    session.note(f"Put back: {first_few(paths)}.", changed=paths)
+    names = first_few(paths, _NAMED_TO_THE_MODEL)
     session.tell_model(
         f"The user took back changes to these files, so read them again before use: {names}."
     )

@@ -13,7 +13,7 @@ from openprogram.api import (
     SessionDeleted,
     SessionOpened,
     ToolUse,
-    TurnEnded,
+    TurnEnding,
     TurnStarted,
     UserError,
 )
@@ -37,7 +37,7 @@ async def openprogram_event(event: Happening, session: Session) -> None:
             session.project.start(_checkpoint_turn(session, message))
         case CallStarting(use) if use.kind not in _HARMLESS and use.action.access != "read":
             await _open_call(session, use)
-        case TurnEnded() if not session.state.busy:
+        case TurnEnding():
             await _settle_open_calls(session)
         case SessionDeleted():
             await _forget(session)
@@ -65,8 +65,13 @@ async def _open_call(session: Session, use: ToolUse) -> None:
 
 
 async def _settle_open_calls(session: Session) -> None:
+    """A call that was stopped has no result to name its files in."""
     for item in list(session.memory.get(_OPEN_CALLS, ())):
-        await _settle(session, item)
+        if changed := await _settle(session, item):
+            from openprogram_checkpoints.versions import first_few, shown
+
+            paths = list(map(shown, changed))
+            session.note(f"Changed so far: {first_few(paths)}.", changed=paths)
 
 
 async def _settle(session: Session, item: int) -> list[str] | None:

@@ -11,6 +11,7 @@ from openprogram_checkpoints.versions import ABSENT, Change, Version, parents, s
 
 MAX_LISTED = 200
 MAX_MERGES = 200
+_SEEN_AT_A_GLANCE = 3
 
 
 @dataclass
@@ -50,6 +51,11 @@ class Plan:
         ]
         sections = {"Left alone:": self.left_alone(), "Not covered:": gaps}
         lines = _bounded(writes) or ["No file would change."]
+        if len(writes) > _SEEN_AT_A_GLANCE:
+            left = len(self.conflicts) + len(self.lost)
+            lines.insert(
+                0, f"{count(len(writes), 'file')}{f', and {left} left alone' * bool(left)}:"
+            )
         for title, entries in sections.items():
             lines += ["", title, *(f"  {entry}" for entry in entries)] if entries else []
         return "\n".join(lines)
@@ -64,7 +70,9 @@ def plan_undoing(store: Store, steps: Sequence[Step]) -> Plan:
     store.checkpoint()
     plan, histories = Plan(), defaultdict(list)
     for step in steps:
-        plan.lost += [f"{step.label}: {step.problem}"] if step.problem else []
+        if step.problem:
+            which = "any other" if store.changed_by(step.id) else "any"
+            plan.lost.append(f"{which} change by {step.label}: {step.problem}")
         for gap, paths in step.uncovered.items():
             plan.uncovered[gap] = sorted({*paths, *plan.uncovered.get(gap, ())})
     for owned in store.records.changes(step.id for step in steps):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from openprogram.api import SessionState, ToolUse, Workspace
+from openprogram.api import SessionState, ToolUse, Workspace, gist
 from openprogram_checkpoints.objects import Objects
 from openprogram_checkpoints.records import Records
 from openprogram_checkpoints.scanning import FULL, GIT, IGNORED, LATE, Scan
@@ -15,7 +15,8 @@ from openprogram_checkpoints.versions import ABSENT, Change, Seen, Version, pare
 
 MAX_STORE_BYTES = 1_000_000_000
 NAMED_PER_REASON = 4
-_UNSETTLED = "it was cut off before its changes were recorded"
+_LABEL_CHARACTERS = 60
+_UNSETTLED = "it was cut off"
 
 
 class _Running(NamedTuple):
@@ -56,7 +57,7 @@ class Store:
         """Returns a warning if the checkpoint fell short."""
         paths = [self.workspace.display(path) for path in use.action.paths if use.kind == "edit"]
         self.begin(state, use.item, paths)
-        label = shown(f"{use.name} {use.action.subject[:60]}".strip())
+        label = shown(f"{use.name} {gist(use.action.subject, _LABEL_CHARACTERS)}".strip())
         step = self.records.add_step(state.id, "call", use.item, label, gaps := self.uncovered())
         self.records.amend_step(step, problem=_UNSETTLED)
         reach = frozenset(each for path in paths for each in (path, *parents(path)))

@@ -2,10 +2,10 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from openprogram.api import plain
+from openprogram.api import count, plain
 
 
 class Version(NamedTuple):
@@ -67,3 +67,8 @@ def parents(path: str) -> Iterator[str]:
 def shown(path: str) -> str:
     """On one line, and fit for JSON."""
     return plain(os.fsencode(path).decode(errors="backslashreplace").replace("\n", "\\n"))
+
+
+def first_few(paths: Sequence[str], most: int = 3) -> str:
+    rest = len(paths) - most
+    return ", ".join(paths[:most]) + f" and {count(rest, 'other')}" * (rest > 0)

@@ -1,6 +1,7 @@
 """The Changes view: one file at a time, with one of its parts chosen."""
 
 import asyncio
+from collections.abc import Callable
 from itertools import accumulate
 
 import msgspec
@@ -22,8 +23,10 @@ from openprogram.api.ui import (
     text_block,
     use_effect,
     use_input,
+    use_letter_keys,
     use_memo,
     use_store,
+    use_window_size,
 )
 from openprogram_checkpoints.listing import Listing, ShownFile, ShownPart
 
@@ -32,7 +35,8 @@ _MOVES = {"alt+left": (-1, 0), "alt+right": (1, 0), "alt+up": (0, -1), "alt+down
 _MOVING_KEYS = (("alt+←→", "file"), ("alt+↑↓", "hunk"))
 _ACTING_KEYS = (("a", "accept"), ("r", "revert"), ("i", "discuss"))
 _UNACCEPT_KEY = ("u", "unaccept")
-_FILES_LISTED = 5
+_FEWEST_LISTED = 5
+_FRAME_ROWS = 14  # tabs, hints, composer and gaps, as inline mode has them
 
 
 class Reviewer(Signal[int]):
@@ -52,8 +56,9 @@ class Reviewer(Signal[int]):
         return self.listing.files if self.listing else []
 
     @property
-    def can_unaccept(self) -> bool:
-        return bool(self.listing and self.listing.has_accepted)
+    def letter_keys(self) -> list[tuple[str, str]]:
+        can_unaccept = bool(self.listing and self.listing.has_accepted)
+        return [*_ACTING_KEYS] * bool(self.files) + [_UNACCEPT_KEY] * can_unaccept
 
     async def refresh(self) -> None:
         try:
@@ -69,36 +74,40 @@ class Reviewer(Signal[int]):
             self.listing = listing
         self._go(self.file, self.part)
 
-    def press(self, key: Key) -> bool:
+    def press(self, key: Key, unless_typing: Callable[[str], None]) -> bool:
         if part := self.to_revert:
             self.to_revert = None
             if key.name == "y":
                 self._act(f"revert {part.id}")
-        elif key.name == "u" and self.can_unaccept and self._has_the_letters():
-            self._act("unaccept")
-        elif not self.files:
-            return False
-        elif key.name in _MOVES:
+        elif self._takes(key.name):
+            unless_typing(key.name)
+        elif key.name in _MOVES and self.files:
             self._move(*_MOVES[key.name])
-        elif key.name in dict(_ACTING_KEYS) and self._has_the_letters():
-            self._choose(key.name)
         else:
             return False
         self.problem = ""
         self.set(self.value + 1)
         return True
 
-    def _has_the_letters(self) -> bool:
+    def _takes(self, letter: str) -> bool:
         """An `a` that was meant for an approval card must not accept a hunk."""
-        return not (self._screen.has_draft or self._screen.transcript.waiting())
+        if self._screen.has_draft or self._screen.transcript.waiting():
+            return False
+        return letter in dict(self.letter_keys)
 
-    def _choose(self, key: str) -> None:
+    def choose(self, letter: str) -> None:
+        if not self._takes(letter):  # any longer, after the pause
+            return
+        if letter == "u":
+            self._act("unaccept")
+            return
         file = self.files[self.file]
         part = file.parts[self.part]
-        if key == "a":
+        if letter == "a":
             self._act(f"accept {part.id}")
-        elif key == "r":
+        elif letter == "r":
             self.to_revert = part
+            self.set(self.value + 1)
         else:
             where = f" near line {part.line}" if part.line else ""
             self._screen.set_draft(f"About the change to {file.path}{where}: ")
@@ -135,14 +144,16 @@ def Changes(screen: Screen) -> Element:
     use_store(reviewer, lambda: reviewer.value)
     progress = use_store(screen, lambda: _progress(screen))
     use_effect(reviewer.refresh, [progress])
-    use_input(reviewer.press, priority=_PRIORITY)
+    unless_typing = use_letter_keys(reviewer.choose, screen.set_draft, _PRIORITY + 1)
+    use_input(lambda key: reviewer.press(key, unless_typing), priority=_PRIORITY)
+    room = use_window_size()[1] - _FRAME_ROWS
     if not reviewer.files:
         nothing = "Nothing has changed since the last review." if reviewer.listing else "Looking…"
-        hints = [Hints(_UNACCEPT_KEY)] if reviewer.can_unaccept else []
+        hints = [Hints(*reviewer.letter_keys)] if reviewer.letter_keys else []
         return Box(Text((reviewer.problem or nothing, "muted")), *hints, padding=(0, 0, 0, 2))
     file = reviewer.files[reviewer.file]
     return Box(
-        Box(*_file_list(reviewer), padding=(0, 0, 1, 0), shrink=0),
+        Box(*_file_list(reviewer, room), padding=(0, 0, 1, 0), shrink=0),
         Box(keyed(file.path, FilePage(screen, file, reviewer.part)), grow=1),
         Box(_footer(reviewer), padding=(1, 0, 0, 2), shrink=0),
         grow=1,
@@ -172,12 +183,15 @@ def _progress(screen: Screen) -> tuple[str, bool, int]:
     return screen.state.id, screen.state.busy, changes
 
 
-def _file_list(reviewer: Reviewer) -> list[Element]:
+def _file_list(reviewer: Reviewer, room: int) -> list[Element]:
+    """It takes the rows that the chosen file's diff leaves, and at least a third of them."""
     files = reviewer.files
+    diff_rows = sum(part.diff.count("\n") + 1 for part in files[reviewer.file].parts)
+    listed = max(_FEWEST_LISTED, room // 3, room - diff_rows)
     total = len(files) + (reviewer.listing.left_out if reviewer.listing else 0)
-    first = max(0, min(reviewer.file - _FILES_LISTED // 2, len(files) - _FILES_LISTED))
+    first = max(0, min(reviewer.file - listed // 2, len(files) - listed))
     rows = []
-    for n, file in enumerate(files[first : first + _FILES_LISTED], first):
+    for n, file in enumerate(files[first : first + listed], first):
         added, removed = file.tally()
         rows.append(
             Text(
@@ -188,7 +202,7 @@ def _file_list(reviewer: Reviewer) -> list[Element]:
                 wrap=False,
             )
         )
-    if total > _FILES_LISTED:
+    if total > listed:
         rows.append(Text((f"  File {reviewer.file + 1:,} of {total:,}", "muted")))
     return rows
 
@@ -199,4 +213,4 @@ def _footer(reviewer: Reviewer) -> Element:
         return Text(question, Hints(("y", "yes"), ("n", "no")))
     if reviewer.problem:
         return Text((reviewer.problem, "warning"))
-    return Hints(*_MOVING_KEYS, *_ACTING_KEYS, *[_UNACCEPT_KEY] * reviewer.can_unaccept)
+    return Hints(*_MOVING_KEYS, *reviewer.letter_keys)

@@ -33,8 +33,19 @@ def test_hunks_are_accepted_reverted_and_discussed(world, model, screen):
     world.write("b.txt", "moved on\n")
     terminal.press("y")
     terminal.see("changed since it was shown", "moved on")
-    terminal.press("i", "a")
+    terminal.press("i", "enter", "a")
     terminal.see_draft("About the change to b.txt: a")
+
+
+def test_the_list_fills_the_screen_and_typing_accepts_nothing(world, model, screen):
+    model.reply(call("bash", command="for n in {10..49}; do echo x > f$n; done"))
+    terminal = world.tui("--mode", "full-access", *screen, "go", size=(80, 36))
+    terminal.see("40 files changed")
+    terminal.enter("/diff")
+    terminal.see("› f10", "f25", "File 1 of 40", "+ x", "a\xa0accept")
+    terminal.press(*"are you sure")
+    terminal.see_draft("are you sure")
+    assert "File 1 of 40" in terminal.text
 
 
 def test_without_views_the_diff_is_text(world, model):

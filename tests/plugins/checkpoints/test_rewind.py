@@ -111,6 +111,26 @@ def test_an_interrupted_call_rewinds_and_the_prompt_returns(world, model):
     assert not (world.project / "a.txt").exists()
 
 
+def test_a_large_undo_is_counted_and_told_briefly(app):
+    app.call("bash", command=f"touch f{{100..328}} # {'long ' * 20}")
+    said = app.send("/undo --yes")
+    assert said.startswith("229 files:\ndelete    f100\n")
+    assert "Put back: f100, f101, f102 and 226 others." in said
+    assert "…: 229 files put back" in said
+
+
+def test_a_call_that_was_cut_off_is_undone_as_far_as_it_was_seen(world, model):
+    model.reply(call("bash", command="echo x > a.txt; sleep 60"))
+    terminal = world.tui("--mode", "full-access", "go")
+    until((world.project / "a.txt").exists)
+    terminal.close()
+    assert "a.txt" in world.run("-c", "-p", "/diff").stdout  # which takes a checkpoint
+    world.end_worker()
+    done = world.run("-c", "-p", "/undo --yes")
+    assert "any other change by bash echo x" in done.stdout + done.stderr
+    assert not (world.project / "a.txt").exists()
+
+
 def test_undo_goes_back_call_by_call_across_a_fork(app):
     for number in "123":
         app.call("bash", command=f"echo {number} >> n.txt")
