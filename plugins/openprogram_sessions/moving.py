@@ -13,8 +13,7 @@ from openprogram.api import (
 )
 from openprogram_sessions.wording import last_used
 
-_GROUPS = ("needs you", "working", "")
-_FRESH_SECONDS = 86_400  # after which what a session left open stops leading the list
+_FRESH_SECONDS = 86_400  # after which a failure stops leading the list
 
 
 async def new(context: CommandContext) -> None:
@@ -41,7 +40,7 @@ async def control(context: CommandContext) -> None:
 async def other_sessions(context: CommandContext) -> list[Choice]:
     current = context.state
     others = [session for session in context.sessions.all() if session.id != current.id]
-    others.sort(key=lambda session: (_GROUPS.index(_group(session)), session.cwd != current.cwd))
+    others.sort(key=lambda session: (not _needs_you(session), session.cwd != current.cwd))
     return [] if context.arguments else [_choice(each, current) for each in others]
 
 
@@ -51,16 +50,14 @@ async def _pick_session(context: CommandContext) -> str:
     return await context.user.pick("Resume a session", choices)
 
 
-def _group(session: SessionState) -> str:
-    if session.status == "running":
-        return "working"
-    is_open = _left_open(session) and time.time() - session.updated < _FRESH_SECONDS
-    return "needs you" if is_open or session.status == "waiting" else ""
+def _needs_you(session: SessionState) -> bool:
+    is_fresh = time.time() - session.updated < _FRESH_SECONDS
+    return session.status == "waiting" or (is_fresh and _standing(session).endswith("failed"))
 
 
-def _left_open(session: SessionState) -> str:
+def _standing(session: SessionState) -> str:
     if session.busy:
-        return ""
+        return "working" * (session.status == "running")
     if session.status == "failed":
         return "turn failed"
     verdict = session.published.get("verdict", "")
@@ -70,8 +67,8 @@ def _left_open(session: SessionState) -> str:
 def _choice(session: SessionState, current: SessionState) -> Choice:
     detail = joined(
         "pinned" * session.pinned,
-        _group(session),
-        _left_open(session),
+        "needs you" * _needs_you(session),
+        _standing(session),
         last_used(session),
         home_relative(session.cwd) * (session.cwd != current.cwd),
         session.last_prompt * (session.last_prompt != session.title),

@@ -40,6 +40,21 @@ def test_the_oldest_of_300_is_found_and_opened(tmp_path):
             app.send("/search zebra topic")
 
 
+def test_only_a_failure_outranks_a_newer_session(world):
+    world.state.mkdir()
+    log, cwd = EventLog(world.state / "sessions.db"), str(world.project)
+    for age, verdict in enumerate(("passed", "unverified", "failed")):
+        facts = {"updated": time.time() - age, "published": {"verdict": verdict}}
+        log.commit(
+            SessionState(f"s{age}", cwd, title=f"work {age}", status="completed", **facts), []
+        )
+    log.close()
+    app = world.tui("/resume")
+    app.see("needs you · check failed", "unverified")
+    assert app.row_of("work 2") < app.row_of("work 0") < app.row_of("work 1")
+    assert app.text.count("needs you") == 1
+
+
 def test_history_reads_one_turn(app):
     app.send("first *words*")
     app.send("second")
