@@ -1,8 +1,11 @@
 """Making one command's sandbox ready, and telling the model when it got in the way."""
 
 import asyncio
+import os
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
 from openprogram_bash.sandbox.survey import Survey
+from openprogram_bash.sandbox.toolchains import toolchains
 from openprogram_bash.sandbox.watch import Watch
 
 _SECRET_NAME = re.compile(
@@ -30,7 +34,8 @@ _NETWORK_REFUSED = re.compile(
     r"|(Failed to|Couldn't|Cannot) connect",
     re.IGNORECASE,
 )
-_REFUSED = re.compile(r"Permission denied|Operation not permitted|resource busy|EACCES|EPERM")
+_DENIED = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM")
+_REFUSED = re.compile(rf"{_DENIED.pattern}|resource busy")
 _ABSENT = re.compile(r"command not found|(/home/|/Users/|/root/).*No such file")
 
 
@@ -40,6 +45,7 @@ class Sandbox:
     launcher: tuple[str, ...]  # goes before the shell
     environment: Mapping[str, str]
     watch: Watch
+    foreign_owner: int  # of the project's folders, if root runs this; or 0
 
     def explain(self, output: str, code: int | None) -> list[str]:
         if not (cause := self._suspect(output, failed=code != 0)):
@@ -48,6 +54,12 @@ class Sandbox:
         return [f"[The sandbox may have blocked this: {cause}. If it is needed, ask with {wider}.]"]
 
     def _suspect(self, output: str, failed: bool) -> str:
+        if failed and self.foreign_owner and _DENIED.search(output):
+            return (
+                f"the project belongs to user {self.foreign_owner},\n"
+                "and root has no special rights in the sandbox.\n"
+                "The user can run openprogram as that user, or chown the project"
+            )
         if failed and output.startswith(f"{BACKEND.PROGRAM}: "):
             return "it couldn't be set up, so nothing ran"
         if HIDDEN in output:
@@ -61,7 +73,7 @@ class Sandbox:
         if failed and _REFUSED.search(output):
             return "it guards secrets, protected files and other programs"
         if failed and self.level == "read" and _ABSENT.search(output):
-            return "the home folder is hidden, with the programs in it"
+            return "the home folder is hidden, apart from programs on PATH"
         return ""
 
 
@@ -83,6 +95,7 @@ async def confine(level: Level, session: Session) -> Sandbox:
         policy = Policy(level, workspace, home)
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
         policy.reveal(skills)
+        policy.reveal_programs(toolchains(given.get("PATH", ""), workspace))
         secrets, gits = survey.find(policy.readable, home)
         policy.protect(gits)
         policy.pin()
@@ -92,9 +105,19 @@ async def confine(level: Level, session: Session) -> Sandbox:
             environment |= private.cache_variables(Path(given.get("CARGO_HOME") or home / ".cargo"))
         watch = Watch(policy.protected if level == "write" else (), private.aside)
         launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
-        return Sandbox(level, launcher, environment, watch)
+        return Sandbox(level, launcher, environment, watch, _foreign_owner(policy.folders))
 
     return await asyncio.to_thread(prepare)
+
+
+def _foreign_owner(folders: Sequence[Path]) -> int:
+    """Giving root its rights back would also open every other user's private files."""
+    if sys.platform != "linux" or os.geteuid():
+        return 0
+    with suppress(OSError):
+        inside = (each for folder in folders for each in (folder, *folder.glob("*/")))
+        return next(filter(None, (each.lstat().st_uid for each in inside)), 0)
+    return 0
 
 
 def _without_secrets(environment: Mapping[str, str]) -> dict[str, str]:

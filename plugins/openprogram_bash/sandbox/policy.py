@@ -55,7 +55,10 @@ class Policy:
         self.protect(self.protected)
 
     def right(self, path: Path) -> Right:
-        return next((self.rights[p] for p in (path, *path.parents) if p in self.rights), "read")
+        return self.rights.get(self._ruled_by(path), "read")
+
+    def _ruled_by(self, path: Path) -> Path:
+        return next((each for each in (path, *path.parents) if each in self.rights), path)
 
     def set(self, right: Right, paths: Iterable[Path]) -> None:
         for path in map(_real, paths):
@@ -77,6 +80,16 @@ class Policy:
     def reveal(self, folders: Iterable[Path]) -> None:
         hidden = (folder for folder in map(_real, folders) if self.right(folder) == "hide")
         self.set("read", [folder for folder in hidden if folder not in self.rights])
+
+    def reveal_programs(self, folders: Iterable[Path]) -> None:
+        """Those that are hidden only for being in home or a shared folder, less their secrets."""
+        wholesale = {self.home, *map(_real, map(Path, _SHARED))}
+        for folder in folders:
+            if self.right(folder) == "hide" and self._ruled_by(folder) in wholesale - {folder}:
+                self.set("read", [folder])
+                self.set(
+                    "hide", (p for p in folder.glob("*") if looks_secret(p.name) and p.is_file())
+                )
 
     def pin(self) -> None:
         """Renaming a folder would carry what it holds away from its rule. A mount can't move."""

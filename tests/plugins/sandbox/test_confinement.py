@@ -1,6 +1,7 @@
 import os
 import socket
 import subprocess
+import venv
 
 import pytest
 
@@ -130,6 +131,29 @@ def test_ordinary_programs_run_and_nothing_litters(app):
     ).output
     assert output.startswith("[1, 2]\n[1, 2]\nwork.py")
     assert os.listdir(app.cwd) == ["work.py"]
+
+
+@pytest.mark.parametrize("access", ["read", "write"])
+def test_a_toolchain_on_the_path_is_readable_and_nothing_around_it(home, monkeypatch, access):
+    monkeypatch.setenv("HOME", str(home / "me"))
+    venv.create(home / "env", symlinks=True)
+    put(home / "me/.local/bin/mine", "#!/bin/sh\necho mine ran").chmod(0o755)
+    secrets = [put(home / name) for name in ("beside", "env/.env", "me/.ssh/bin/a", "linked/a")]
+    (home / "project").mkdir()
+    (home / "project/bin").symlink_to(home / "linked")
+    folders = (home / name for name in ("env/bin", "me/.local/bin", "me/.ssh/bin", "project/bin"))
+    monkeypatch.setenv("PATH", os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
+    with Harness(home) as app:
+        output = bash(app, "python -c 'import sys; print(sys.prefix)'; mine", access).output
+        assert output == f"{home}/env\nmine ran"
+        assert "private" not in bash(app, f"cat {' '.join(map(str, secrets))}", access).output
+        assert bash(app, f"touch {home}/env/bin/new", access).status == "failed"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_root_is_told_why_it_cannot_write_in_another_users_project(app):
+    os.chown(app.cwd, 501, 50)
+    assert "belongs to user 501" in bash(app, "touch a").output
 
 
 def test_a_commit_is_offered_outside_at_once(app):
