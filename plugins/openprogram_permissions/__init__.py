@@ -17,8 +17,10 @@ def openprogram_commands() -> list[Command]:
             complete=modes.choices,
         ),
         Command("plan", "Plan first, changing nothing", hint="[request]", run=planning.plan),
-        Command("full-access", "Turn the sandbox off, or back on", run=modes.full_access),
-        Command("yolo", "Turn all asking off, or back on", run=modes.yolo),
+        Command(
+            "full-access", "Run commands with no sandbox", hint="[on|off]", run=modes.full_access
+        ),
+        Command("yolo", "Run everything without asking", hint="[on|off]", run=modes.yolo),
         Command(
             "permissions",
             "Show or change the rules",

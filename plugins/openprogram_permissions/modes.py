@@ -24,16 +24,30 @@ async def mode(context: CommandContext) -> None:
 
 
 async def full_access(context: CommandContext) -> None:
-    await _switch(context, "ask" if context.state.mode == "full-access" else "full-access")
+    await _toggle(context, "full-access", "yolo")
 
 
 async def yolo(context: CommandContext) -> None:
-    await _switch(context, "ask" if context.state.mode == "yolo" else "yolo")
+    await _toggle(context, "yolo")
+
+
+async def _toggle(context: CommandContext, name: Mode, *wider: Mode) -> None:
+    """Turning a mode off also turns off the `wider` ones, which include it."""
+    now = context.state.mode
+    match context.arguments.lower() or ("off" if now == name else "on"):
+        case "on":
+            await _switch(context, name)
+        case "off":
+            await _switch(context, "ask" if now in (name, *wider) else now)
+        case _:
+            raise UserError(f"/{name} takes on or off.")
 
 
 async def _switch(context: CommandContext, chosen: Mode) -> None:
     user = context.user
-    if chosen == "yolo":
+    if chosen == context.state.mode:
+        is_meant = True
+    elif chosen == "yolo":
         is_meant = (
             await user.ask("Nothing will ask first. Type yolo to turn it on")
         ).strip().lower() == "yolo"

@@ -1,6 +1,6 @@
 """/permissions, /audit and /tools."""
 
-from openprogram.api import CommandContext, Rule, ToolCall, UserError, markdown_table
+from openprogram.api import CommandContext, Rule, ToolCall, UserError, markdown_table, nearest
 
 _AUDITED = 200
 
@@ -15,10 +15,15 @@ async def permissions(context: CommandContext) -> None:
     elif verb == "remove":
         _remove(context, rule)
     else:
-        Rule.parse(rule.removeprefix("full:"))
+        parsed = Rule.parse(rule.removeprefix("full:"))
         own = getattr(context.project.own_config.permissions, verb)
         context.save_setting("permissions", verb, value=list(dict.fromkeys([*own, rule])))
         context.user.tell(f"Saved: {verb} {rule}. It counts from the next turn.")
+        names = [tool.name for tool in context.tools]
+        if not any(map(parsed.applies_to, names)):
+            close = nearest(parsed.tool, names)
+            advice = f"Did you mean {close}?" if close else "An MCP server may add one later."
+            context.user.warn(f"No tool matches {parsed.tool} now. {advice} /tools lists them.")
 
 
 def _show_rules(context: CommandContext) -> None:
