@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 REDACTED = "[redacted]"
 
 _PLACEHOLDER = re.compile(
-    r"(?i)[$<{%\[(*…~]|\.*/|\.\.\.|x{4}|your|example|changeme|(?:none|null|true|false)$"
+    r"(?i)[$<{%\[(*…~]|\.*/|\.\.\.|x{4}|your|example|change-?me|(?:none|null|true|false)$"
 )
 _CODE = re.compile(
     r".*[(\[{<]"
@@ -42,6 +42,17 @@ def _is_generated(value: str) -> bool:
     """Letters with digits, or noise: neither a word, a number nor an expression."""
     mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     return _is_literal(value) and bool(mixed or (len(value) >= 16 and _is_noise(value)))
+
+
+def _is_assigned_password(value: str) -> bool:
+    """No variable has a hyphen in its name. A short word is more likely a compiler's pass."""
+    if "-" in value:
+        return _is_filled_in(value) and not _CODE.match(value.replace("-", "+"))
+    return _is_generated(value) or (len(value) >= 8 and _is_password(value))
+
+
+def _is_generated_key(value: str) -> bool:
+    return _is_generated(value) and _is_key(value)
 
 
 def _is_noise(value: str) -> bool:
@@ -90,10 +101,16 @@ _PATTERNS: list[tuple[str, Callable[[str], bool]]] = [
     # People choose passwords, so a plain word counts where it can't be a variable.
     (rf"(?i){_PASSWORD}{_IS}[\"']([^\s\"'][^\n\"']{{4,200}})[\"']", _is_password),
     (rf"(?i){_PASSWORD}=({_BARE}{{6,200}}+)(?![^\s&;\"'])", _is_password),
+    # As in a .env file. Most `_KEY`s are those of caches and tables, so they need more.
+    (rf"(?:PASSWORD|_PASS|_PWD)=[\"']?({_BARE}{{6,200}}+)(?![,)])", _is_assigned_password),
+    (rf"_(?:PASS|PWD){_IS}\\?[\"']?({_BARE}{{6,}})", _is_generated),
+    (rf"(?<!PUBLIC)_KEY{_IS}\\?[\"']?({_BARE}{{16,}})", _is_generated_key),
     (r"(?<![\w+/-])([\w+/-]{40,}={0,2})", _is_random_base64),
 ]
 _COMPILED = [(re.compile(pattern, re.ASCII), agrees) for pattern, agrees in _PATTERNS]
 _PREFIXED = 2  # how many lead the list
+_URL_LOGIN = re.compile(r"(?s)^((?:\w*:?/+)?+)(?:[^/:]*:(?!\d+/).*|[^/]*)@")
+_URL_VALUE = re.compile(r"=[^&$][^&]*")
 
 
 def has_credential(text: str) -> bool:
@@ -108,6 +125,12 @@ def redact(text: str) -> str:
             pieces += text[at:start], REDACTED
         at = max(at, end)
     return "".join(pieces) + text[at:]
+
+
+def redact_url(url: str) -> str:
+    """Without its login and its query's values, even if it is too mistyped to parse."""
+    address, mark, query = _URL_LOGIN.sub(rf"\1{REDACTED}@", url).partition("?")
+    return redact(address) + mark + _URL_VALUE.sub(f"={REDACTED}", query)
 
 
 def api_keys_in(text: str) -> list[str]:

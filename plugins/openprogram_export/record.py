@@ -1,4 +1,4 @@
-"""A session, less its credentials, image data and providers' signatures.
+"""A session, less its credentials, secret files, image data and providers' signatures.
 
 Every format is written from this, so none of them can show what another hides.
 """
@@ -11,9 +11,10 @@ from typing import Any
 import msgspec
 
 from openprogram import api  # naming `redact` compiles its patterns, which waits for the thread
-from openprogram.api import Item, SessionState, Usage, UserMessage
+from openprogram.api import Item, SessionState, ToolCall, Usage, UserMessage, looks_secret
 
 _REDACTED = "[redacted]"
+_WITHHELD = "The content is withheld, as the file may hold secrets."
 _NAMES_A_SECRET = re.compile(
     r"(?i)(pass(word|wd|phrase)|secret|token|credentials?|authorization|cookie"
     r"|(api|access|private|secret)[_-]?key)$"
@@ -42,7 +43,7 @@ def make_record(state: SessionState, items: Sequence[Item]) -> Record:
         datetime.fromtimestamp(state.updated, UTC).isoformat(timespec="seconds"),
         state.usage,
         None if state.unpriced_requests else state.cost,
-        list(items),
+        [_without_secret_files(item) if isinstance(item, ToolCall) else item for item in items],
     )
     fields = msgspec.to_builtins(whole)
     for item in fields["items"]:
@@ -59,6 +60,14 @@ def _title(state: SessionState, items: Sequence[Item]) -> str:
     )
 
 
+def _without_secret_files(call: ToolCall) -> ToolCall:
+    named = {key: value for key, value in call.arguments.items() if key.endswith("path")}
+    paths = (call.subject, *call.changed, *map(str, named.values()))
+    if call.kind == "execute" or not any(map(looks_secret, paths)):
+        return call
+    return msgspec.structs.replace(call, arguments=named, diff="", output=_WITHHELD, attachments=[])
+
+
 def _cleaned(value: Any, name: object = "") -> Any:
     """`name` is the field that holds `value`, or the flag that comes before it."""
     if value and value is not True and _NAMES_A_SECRET.search(str(name)):
@@ -68,6 +77,8 @@ def _cleaned(value: Any, name: object = "") -> Any:
     if isinstance(value, dict):
         if str(value.get("media_type")).startswith("image/"):
             value = value | {"content": ""}
+        elif "content" in value and looks_secret(str(value.get("name")).removesuffix(" (cut)")):
+            value = value | {"content": _WITHHELD}  # an attachment
         return {_cleaned(key): _cleaned(each, key) for key, each in value.items()}
     if isinstance(value, list | tuple):
         flags = ["", *(each if _is_flag(each) else "" for each in value)]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from openprogram.text.credentials import has_credential, redact
+from openprogram.text.credentials import has_credential, redact, redact_url
 
 NOISE = "q7Zk" + "R2mV" + "x9Lp" + "T4wB" + "n6Hd"
 KEY_LABEL = "RSA PRIVATE" + " KEY-----"
@@ -27,6 +27,12 @@ KEY_START = f"-----BEGIN {KEY_LABEL}\nabc\n"
         ("password={}", "hunter" + "2"),
         ("PGPASSWORD={} psql", "sword" + "fish"),
         ('{{"password": "{}"}}', "correct horse" + " battery"),
+        ("DATABASE_PASSWORD={}\nDEBUG=1", "correct-horse" + "-battery"),
+        ("export DB_PASS='{}'", "my-secret" + "-words"),
+        ("DB_PASS={}", "Hunter2" * 2),
+        ("MYSQL_PWD={} mysql", "sword" + "fish"),
+        ("STRIPE_KEY={}", "9f8e7d6c" * 4),
+        ('ENCRYPTION_KEY = "{}"', "0a1b2c3d" * 4),
         ("api_key: {}\nnext: 1", NOISE),
         ("tool --token {} --verbose", NOISE),
         ("API_KEY={}", "sk-" + NOISE * 3),
@@ -56,6 +62,11 @@ def test_every_secret_is_redacted():
         "connect(user=user, password=chosen)",
         "password=new_password",
         "password: string",
+        "CACHE_KEY=v1-deps-linux SORT_KEY=created_at TLS_KEY=certs/server1.key",
+        "PUBLIC_KEY=" + "9f8e7d6c" * 4,
+        "RENDER_PASS=shadow OLD_PWD=/home/me DB_PASS=${DB_PASS:-none} DB_PASSWORD=change-me",
+        "dict(DB_PASS=database, DB_PWD=settings.db_pwd) or run(DB_PASS=new_password)",
+        'RESET_PASSWORD = "reset-password"',
         "API_KEY=$OPENAI_KEY2",
         "api_key: <your-key-1>",
         "pass the --token option",
@@ -73,3 +84,15 @@ def test_every_secret_is_redacted():
 def test_ordinary_text_is_left_alone(text):
     assert not has_credential(text)
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        *("http://{}@host/v1", "htp://{}@host", "http:/{}@host", "{}@host:80/v1"),
+        "https://host:8080/@scope/mcp?key={}&other=${{KEY}}",
+    ],
+)
+@pytest.mark.parametrize("secret", ["me:pw", "me:p/w@x", "token"])
+def test_an_address_loses_its_secrets_however_it_is_mistyped(around, secret):
+    assert redact_url(around.format(secret)) == around.format("[redacted]")

@@ -26,6 +26,24 @@ def test_no_format_shows_a_secret_a_signature_or_an_image(format):
         assert kept in written
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_what_a_secret_file_holds_is_withheld(tmp_path, format):
+    with Harness(tmp_path) as app:
+        (app.cwd / ".env").write_text("PET=aardvark\n")
+        (app.cwd / "link").symlink_to(".env")
+        calls = [
+            app.call("read", path="link"),
+            app.call("grep", pattern="PET", path=".env"),
+            app.call("write", path=".env", content="PET=aardvark\nFOOD=termites\n"),
+        ]
+    assert "aardvark" in calls[0].output and "termites" in calls[2].diff
+    files = [Attachment(name, "aardvark") for name in (".env", "id_rsa (cut)")]
+    message = UserMessage("see", attachments=[*files, Attachment("notes.txt", "harmless")])
+    written = FORMATS[format](make_record(SessionState("id", "/app"), [message, *calls]))
+    assert "aardvark" not in written and "termites" not in written
+    assert "harmless" in written and ".env" in written and "withheld" in written
+
+
 def test_files_are_private_and_never_overwritten(tmp_path):
     with Harness(tmp_path) as app:
         (app.cwd / "notes.txt").write_text("the contents")
