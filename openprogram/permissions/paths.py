@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 _MAX_PATH = 1024
 _HOME = re.compile(r"^\$(?:HOME|\{HOME\})(?=/|$)")
 _PATH_MARK = re.compile(r"[=@:]")  # --file=x, curl -d @x, git show HEAD:x
-_SPECIAL = re.compile(r"[\\*?\[\]]|\s$")
+_SPECIAL = re.compile(r"[\\*?\[\],]|\s$")
+# Backslashes that part folders. Beside slashes, `\*` and `\\` are escapes instead.
+_BACKSLASHES = re.compile(r"\\++(?![\[\],#! ])")
+_BACKSLASH_AMONG_SLASHES = re.compile(r"(?<!\\)\\(?=[\w.]|\*\*)")
 
 
 def named_paths(command: str) -> list[str]:
@@ -49,6 +52,11 @@ def pattern_for(path: Path, cwd: Path) -> str:
     """The pattern for this file or folder and no other."""
     text = f"./{path.relative_to(cwd)}" if cwd in path.parents else str(path)
     return _SPECIAL.sub(lambda found: "[ ]" if found[0] == " " else f"\\{found[0]}", text)
+
+
+def with_slashes(pattern: str) -> str:
+    """For one that was written as on Windows."""
+    return (_BACKSLASH_AMONG_SLASHES if "/" in pattern else _BACKSLASHES).sub("/", pattern)
 
 
 @lru_cache(maxsize=512)

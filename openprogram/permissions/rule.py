@@ -8,14 +8,18 @@ from typing import Self
 
 from openprogram.errors import UserError
 from openprogram.permissions.commands import PREFIX_MARK, lone_part
-from openprogram.permissions.paths import compile_pattern
+from openprogram.permissions.paths import compile_pattern, with_slashes
 
 READING_TOOLS = ("read", "grep", "glob")
 EDITING_TOOLS = ("edit", "write")
 
 _FAMILIES = {"read": READING_TOOLS, "edit": EDITING_TOOLS}
 _OTHER_SPELLINGS = {"multiedit": "edit", "webfetch": "fetch"}
-_FORM = re.compile(r"([\w.-]+\*?|\*)(?:\((.*)\))?", re.DOTALL)
+_FORM = re.compile(r"([\w.-]+\*?|\*)(?: *\((.*)\))?", re.DOTALL)
+_PARENTHESES = re.compile(r"\([^()]*\)")
+_NEXT_RULE = re.compile(r"[^(]*\)[\s,;]*[\w-]+ *\(")
+_QUOTED = re.compile(r"[\"'“‘][^\"']+[\"'”’]")
+_COMMA = re.compile(r"(?<!\\),")
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*")
 
 
@@ -67,8 +71,10 @@ def _tool_name(written: str) -> str:
 def _pattern(tool: str, written: str) -> str:
     if not written:
         raise ValueError("its parentheses are empty")
+    if _NEXT_RULE.match(_PARENTHESES.sub("", written)):
+        raise ValueError("give each rule a string of its own")
     if tool in READING_TOOLS + EDITING_TOOLS:
-        return _path_pattern(written)
+        return _path_pattern(with_slashes(written[1:-1] if _QUOTED.fullmatch(written) else written))
     if written == "*":
         return ""
     if tool == "bash":
@@ -79,6 +85,8 @@ def _pattern(tool: str, written: str) -> str:
 
 
 def _command_pattern(written: str) -> str:
+    if _QUOTED.fullmatch(written):
+        raise ValueError("leave out the quotes around the command")
     if not written.endswith((PREFIX_MARK, " *")):
         return written
     prefix = written[:-2].rstrip()
@@ -98,6 +106,8 @@ def _host_pattern(written: str) -> str:
 def _path_pattern(written: str) -> str:
     if written.startswith("!"):
         raise ValueError("a path can't be negated, so use a deny rule")
+    if _COMMA.search(written):
+        raise ValueError(r"give each path a rule of its own, or write \, for a comma in a name")
     try:
         compile_pattern(written)
     except (ValueError, re.error):

@@ -37,8 +37,13 @@ class Rules:
             return touches(rule.pattern, use.command)
         if rule.tool == "fetch":
             return _host_matches(rule.pattern, use.host)
+        # One leading slash may mean the repository's root, as it does in a .gitignore.
+        is_ambiguous = rule.pattern.startswith("/") and not rule.pattern.startswith("//")
+        readings = (rule.pattern, f".{rule.pattern}") if is_ambiguous else (rule.pattern,)
         return any(
-            path_matches(rule.pattern, path, self._cwd, follow_links=True) for path in use.paths
+            path_matches(pattern, path, self._cwd, follow_links=True)
+            for pattern in readings
+            for path in use.paths
         )
 
     def _uncovered_by_patterns(self, use: Use) -> str | None:

@@ -25,6 +25,12 @@ def on_file(tool, path):
         ("WebFetch(domain:Example.com)", "fetch(example.com)"),
         ("mcp__Notes", "mcp__notes__*"),
         ("mcp__notes__add", "mcp__notes__add"),
+        ("Bash (ls)", "bash(ls)"),
+        (r"read(cust\**)", "read(cust/**)"),
+        (r"read(.\cust\\*.csv)", "read(./cust/*.csv)"),
+        (r"read(app/cust\x)", "read(app/cust/x)"),
+        ('read("cust/**")', "read(cust/**)"),
+        ("read(“cust/**”)", "read(cust/**)"),
     ],
 )
 def test_spellings(written, stored):
@@ -39,7 +45,13 @@ def test_spellings(written, stored):
         ("bash(a && b:*)", "one command"),
         ("fetch(https://example.com)", "host alone"),
         ("read(!x)", "negated"),
-        ("read(x\\)", "malformed"),
+        ("read(a/x\\)", "malformed"),
+        ("read(cust/**), read(b)", "each rule"),
+        ("read(app/(shop)/**) edit(b)", "each rule"),
+        ("bash(ls); bash(pwd)", "each rule"),
+        ("read(a/**, b/**)", "each path"),
+        ("read(*.{pem,key})", "each path"),
+        ('bash("git push:*")', "quotes"),
         ("memory(x)", "no pattern"),
     ],
 )
@@ -130,6 +142,19 @@ def test_one_path_denies_but_all_must_be_allowed():
     use = Use("edit", paths=(CWD / "a", CWD / "b"))
     assert rules("edit(a)").touching(use) == Rule("edit", "a")
     assert rules("edit(a)").uncovered(use) == "b"
+
+
+def test_a_leading_slash_also_means_the_root_but_allows_no_more():
+    rooted, use = rules("read(/cust/**)"), on_file("read", "cust/x")
+    assert rooted.touching(use) and rooted.touching(on_file("read", "/cust/x"))
+    assert rooted.uncovered(use) == "cust/x"
+    assert not rooted.touching(on_file("read", "lib/cust/x"))
+    assert not rules("read(//cust/**)").touching(use)
+
+
+@pytest.mark.parametrize("name", ["a, b.txt", r"a\b", "a**", "(a) b(c)", '"a"'])
+def test_an_odd_name_still_gets_a_rule(name):
+    assert suggest_rules(on_file("read", name), CWD)
 
 
 def test_a_link_carries_a_denial_but_no_allowance(tmp_path):
