@@ -3,6 +3,7 @@
 from collections.abc import Awaitable
 
 from openprogram.api import (
+    Check,
     Command,
     CommandContext,
     Happening,
@@ -59,15 +60,24 @@ def openprogram_commands() -> list[Command]:
     return [Command("hooks", "Show the shell hooks", run=_show)]
 
 
-async def _show(context: CommandContext) -> None:
-    from openprogram_hooks.listing import listing
+@hookimpl
+def openprogram_checks(context: CommandContext) -> list[Check]:
+    if not context.project.config.hooks:
+        return []
+    from openprogram_hooks.listing import remarks
 
-    context.user.show(listing(context.project))
+    return [Check("Hooks", True, remark) for remark in remarks(context)]
+
+
+async def _show(context: CommandContext) -> None:
+    from openprogram_hooks.listing import listing, remarks
+
+    context.user.show("\n\n".join([listing(context.project), *remarks(context)]))
 
 
 def _due(session: Session, event: str, tool: str = "") -> list[ShellHook]:
     hooks = (hook for hook in session.project.config.hooks if hook.event == event)
-    due = [hook for hook in hooks if not tool or _covers(hook, tool.lower())]
+    due = [hook for hook in hooks if not tool or _covers(hook, tool)]
     # The agent may have rewritten a project's script since the turn began.
     is_the_users = all(hook in session.project.own_config.hooks for hook in due)
     trusted = due if is_the_users else session.project.reread().config.hooks
@@ -80,7 +90,6 @@ def _due(session: Session, event: str, tool: str = "") -> list[ShellHook]:
 
 
 def _covers(hook: ShellHook, tool: str) -> bool:
-    return not hook.tools or any(
-        tool.startswith(name[:-1]) if name.endswith("*") else tool == name
-        for name in map(str.lower, hook.tools)
-    )
+    from openprogram_hooks.matching import covers
+
+    return covers(hook, tool)

@@ -1,6 +1,9 @@
 """What /hooks shows."""
 
-from openprogram.api import Project, ShellHook, home_relative, markdown_table
+from difflib import get_close_matches
+
+from openprogram.api import CommandContext, Project, ShellHook, home_relative, markdown_table
+from openprogram_hooks.matching import matches, names_in
 
 _HOW_TO_ADD_ONE = """\
 There are no hooks. Add one to `{config}`:
@@ -24,10 +27,26 @@ def listing(project: Project) -> str:
     return markdown_table(("Event", "Tools", "Command", "Timeout"), rows)
 
 
+def remarks(context: CommandContext) -> list[str]:
+    """A name that matches nothing is no error, as an MCP server's tools may come later."""
+    tools = [tool.name for tool in context.tools]
+    names = dict.fromkeys(name for hook in context.project.config.hooks for name in names_in(hook))
+    return [
+        f"No tool matches {_code(name)} now, so no hook runs for it. {_advice(name, tools)}"
+        for name in names
+        if not any(matches(name, tool) for tool in tools)
+    ]
+
+
+def _advice(name: str, tools: list[str]) -> str:
+    close = get_close_matches(name.lower(), tools, n=1)
+    return f"Did you mean `{close[0]}`?" if close else "/tools lists them."
+
+
 def _tools(hook: ShellHook) -> str:
     if not hook.event.endswith("-tool"):
         return ""
-    return ", ".join(map(_code, hook.tools)) or "all"
+    return ", ".join(map(_code, names_in(hook))) or "all"
 
 
 def _code(text: str) -> str:

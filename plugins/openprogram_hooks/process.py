@@ -2,21 +2,24 @@
 
 import asyncio
 import os
+import re
 import signal
 import tempfile
 from asyncio.subprocess import Process
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from string import Template
 
 from openprogram.api import Project, ShellHook
 
 MAX_OUTPUT_BYTES = 16_000
 _LARGEST_PIPE = 1 << 20
+_NOT_FOUND = 127
 
 
 @dataclass(frozen=True)
 class Exit:
-    code: int | None  # None if it didn't start, or didn't end in time
+    code: int | None  # None if it couldn't run, or didn't end in time
     how: str  # completes "The hook …"
     stdout: str = ""
     stderr: str = ""
@@ -42,7 +45,25 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
         except (OSError, ValueError) as error:
             return Exit(None, "couldn't start", stderr=str(error))
         code = await _wait_or_kill(shell, hook.timeout)
-        return Exit(code, _how(code, hook.timeout), stdout.text(), stderr.text())
+        ended = Exit(code, _how(code, hook.timeout), stdout.text(), stderr.text())
+    if code and (script := await asyncio.to_thread(_crlf_script, hook, ended, project)):
+        # No objection, whatever its code: the shell itself exits with 2 on a syntax error.
+        how = f"failed because {script} has Windows line ends (CRLF), and needs LF"
+        return Exit(None, how, stderr=ended.stderr)
+    return ended
+
+
+def _crlf_script(hook: ShellHook, ended: Exit, project: Project) -> str:
+    """A script that the shell complains of, whose `#!` line or shell code has carriage returns."""
+    command = Template(re.sub("[\"']", "", hook.command)).safe_substitute(project.environment)
+    for found in re.finditer(r"(\b(?:ba|da|z)?sh +)?([^\s;&|()<>]+)", command):
+        path = project.workspace.cwd / os.path.expanduser(found[2])
+        is_run = found[1] or ended.code == _NOT_FOUND
+        if is_run and f"{path.name}:" in ended.stderr and os.path.isfile(path):
+            with suppress(OSError), path.open("rb") as file:
+                if file.readline(1000).endswith(b"\r\n"):
+                    return found[2]
+    return ""
 
 
 async def _wait_or_kill(shell: Process, timeout: float) -> int | None:

@@ -115,6 +115,32 @@ def test_tools_are_chosen_by_name(session):
     assert {file.stem for file in app.cwd.glob("*.ran")} == {"exact", "prefix"}
 
 
+@pytest.mark.parametrize("names", ["Read|Write", "read, write", "wr.*"])
+def test_names_may_share_a_string(session, names):
+    app = session(hook("before-tool", "exit 2", tools=[names]))
+    assert "Blocked" in app.call("write", path="new", content="x").output
+    assert app.call("glob", pattern="*").status == "completed"
+    assert "No tool" not in app.send("/hooks")
+
+
+def test_a_name_that_no_tool_has_is_remarked_on(session):
+    app = session(hook("before-tool", "true", tools=["raed|grep"]))
+    for shown in (app.send("/hooks"), str(app.query("/worker-checks"))):
+        assert "No tool matches `raed` now" in shown and "Did you mean `read`?" in shown
+        assert "matches `grep`" not in shown
+
+
+@pytest.mark.parametrize("command", ["./guard.sh", 'sh "$HOME/project/guard.sh"'])
+def test_windows_line_ends_are_named_as_the_cause(session, command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    app = session(hook("before-tool", command))
+    (script := app.cwd / "guard.sh").write_bytes(
+        b"#!/bin/sh\r\nif true; then\r\n  exit 0\r\nfi\r\n"
+    )
+    script.chmod(0o755)
+    assert "guard.sh has Windows line ends" in app.call("glob", pattern="*").output
+
+
 def test_the_command_lists_them(session):
     app = session(hook("before-tool", "a | b `c`", tools=["mcp*"], timeout=5))
     assert "| before-tool | `mcp*` | `` a \\| b `c` `` | 5s |" in app.send("/hooks")

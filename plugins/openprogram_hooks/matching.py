@@ -1,0 +1,20 @@
+"""Which tools a hook is for."""
+
+import re
+from fnmatch import fnmatchcase
+
+from openprogram.api import ShellHook
+
+
+def names_in(hook: ShellHook) -> list[str]:
+    """`a|b` and `a.*` are how Claude Code's matchers have them."""
+    return re.findall(r"[^\s,|]+", " ".join(hook.tools).replace(".*", "*"))
+
+
+def matches(name: str, tool: str) -> bool:
+    return fnmatchcase(tool.lower(), name.lower())
+
+
+def covers(hook: ShellHook, tool: str) -> bool:
+    names = names_in(hook)
+    return not names or any(matches(name, tool) for name in names)
