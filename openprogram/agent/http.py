@@ -10,7 +10,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import aiohttp
@@ -21,6 +21,7 @@ from openprogram import __version__
 from openprogram.agent.sse import EventSplitter
 from openprogram.registry.conversation import ModelError
 from openprogram.registry.providers import Download
+from openprogram.text.credentials import redact_url
 
 FRAME_SECONDS = 0.05
 _BACKLOG_BYTES = 32_768
@@ -62,7 +63,9 @@ class SessionHttp:
             try:
                 return msgspec.json.decode(await response.read())
             except msgspec.DecodeError as error:
-                raise ModelError("rejected", f"{url} didn't answer with JSON") from error
+                raise ModelError(
+                    "rejected", f"{redact_url(url)} didn't answer with JSON"
+                ) from error
 
     async def download(
         self, url: str, *, most_bytes: int, seconds: float, public_only: bool
@@ -113,6 +116,7 @@ class SessionHttp:
         self, pool: aiohttp.ClientSession, method: str, url: str, **options: Any
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         try:
+            _check_login(url, options.get("headers", {}))
             async with pool.request(
                 method,
                 url,
@@ -189,8 +193,24 @@ async def _rest_for_a_frame(response: aiohttp.ClientResponse) -> None:
             transport.resume_reading()
 
 
+def _check_login(url: str, headers: Mapping[str, str]) -> None:
+    """aiohttp raises a ValueError for each of these, and one of them quotes the password."""
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise _malformed(url) from error
+    login = unquote(parts.netloc.rpartition("@")[0])
+    if not login or parts.scheme not in ("http", "https"):
+        return
+    if "Authorization" in headers:
+        cause = f"it can't take both a key and a password in its address, {redact_url(url)}"
+        raise ModelError("rejected", f"{cause}. Remove one")
+    if max(login) > "\xff":
+        raise ModelError("rejected", f"the login in {redact_url(url)} must be Latin-1")
+
+
 def _malformed(url: str) -> ModelError:
-    return ModelError("rejected", f"{url} is not an http:// or https:// address")
+    return ModelError("rejected", f"{redact_url(url)} is not an http:// or https:// address")
 
 
 def _connect_failure(error: Exception) -> str:

@@ -1,11 +1,11 @@
 """Which model a name means, how to reach it, and what to tell the user when that fails."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from openprogram.errors import UserError
 from openprogram.registry.conversation import ModelError
-from openprogram.registry.invocation import nearest
 from openprogram.registry.providers import (
     Dialect,
     Endpoint,
@@ -17,7 +17,8 @@ from openprogram.registry.providers import (
 from openprogram.registry.user import User
 from openprogram.settings.config import Config, ProviderSettings
 from openprogram.settings.keys import KeyStore
-from openprogram.text.credentials import redact
+from openprogram.text.credentials import has_credential, redact, redact_url
+from openprogram.text.fuzzy import nearest
 from openprogram.text.phrases import duration
 from openprogram.workspace import Workspace
 
@@ -135,7 +136,7 @@ class ModelAccess:
         provider = self.provider(provider_name)
         title, url, detail = (
             provider.title,
-            provider.url(self._environment),
+            redact_url(provider.url(self._environment)),
             self.redact(model, str(error)),
         )
         if error.cause == "key":
@@ -210,5 +211,10 @@ def _configure(name: str, known: Provider | None, settings: ProviderSettings) ->
 
 
 def _how_to_give_a_key(provider: Provider) -> str:
-    variable = f", or set {provider.key_variable}" if provider.key_variable else ""
-    return f"Run /login {provider.name}{variable}."
+    login, variable = f"Run /login {provider.name}", provider.key_variable
+    if not variable:
+        return f"{login}."
+    if re.fullmatch(r"[A-Z\d_]+|[a-z_]+", variable) and not has_credential(variable):
+        return f"{login}, or set {variable}."
+    setting = f"providers.{provider.name}.key_variable"
+    return f"{login}, or set the variable that {setting} names. That takes a name, not the key."
