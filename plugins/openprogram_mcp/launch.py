@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
 from openprogram.api import McpServer, Project, UserError
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+_SECRET_OPTION = re.compile(r"(?i)--?(?:[\w-]*(?:key|token|secret|password)|pass|pwd)")
 _SHORTEST_SECRET = 8  # hiding the likes of `1` or `true` would only garble a message
 
 
@@ -33,15 +35,17 @@ class Launch:
         url = _expand(settings.url, inherited)
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
+        command = [_expand(word, inherited) for word in settings.command]
         words = (word for value in headers.values() for word in value.split())
+        secrets = (*own.values(), *words, *secret_arguments(command))
         return cls(
-            [_expand(word, inherited) for word in settings.command],
+            command,
             {**inherited, **own},
             project.workspace.root,
             url,
             headers,
             project.workspace.state_folder,
-            [each for each in (*own.values(), *words) if len(each) >= _SHORTEST_SECRET],
+            [each for each in secrets if len(each) >= _SHORTEST_SECRET],
         )
 
     @property
@@ -49,6 +53,16 @@ class Launch:
         """File servers let roots replace the folders in their command, which the user chose."""
         paths = (self.folder / os.path.expanduser(word) for word in self.command[1:] if word)
         return not self.url and not any(map(os.path.isdir, paths))
+
+
+def secret_arguments(command: Sequence[str]) -> list[str]:
+    """The values of options such as `--api-key`."""
+    pairs = (*pairwise(command), *(word.partition("=")[::2] for word in command))
+    return [
+        value
+        for option, value in pairs
+        if _SECRET_OPTION.fullmatch(option) and value and not value.startswith(("-", "${"))
+    ]
 
 
 def is_url(text: str) -> bool:
@@ -61,7 +75,7 @@ def _expand(text: str, environment: Mapping[str, str]) -> str:
         if default is not None:
             return environment.get(name) or default
         if name not in environment:
-            raise UserError(f"Its settings use the variable {name}, which is not set.")
+            raise UserError(f"Its settings use the variable `{name}`, which is not set.")
         return environment[name]
 
     return _VARIABLE.sub(value, text)

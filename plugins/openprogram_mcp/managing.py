@@ -13,6 +13,7 @@ from openprogram_mcp.pool import servers_of
 from openprogram_mcp.server import Server, load_sdk, wait_briefly
 
 _USAGE = "Use /mcp [NAME], /mcp add NAME ..., or /mcp remove|restart|login|logout NAME."
+_HOW_TO_GET_ONE = f"If this project defines any, run /trust. To add your own: {ADD_USAGE}"
 
 
 async def manage(context: CommandContext) -> None:
@@ -47,7 +48,7 @@ async def _list(context: CommandContext) -> None:
         await wait_briefly(servers, context.user)
         context.user.show(describing.overview(servers))
     else:
-        context.user.tell(f"There are no MCP servers. A project's need /trust. Or: {ADD_USAGE}")
+        context.user.tell(f"There are no MCP servers. {_HOW_TO_GET_ONE}")
 
 
 async def _add(context: CommandContext, name: str, settings: McpServer) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 START_SECONDS = 60.0  # a first `npx` has a package to fetch
 PATIENCE_SECONDS = 5.0  # under the time that `doctor` gives all plugins' checks
+LAST_WORDS = "It last said: "
 State = Literal["off", "starting", "ready", "crashed", "failed", "needs login"]
 _Life = asyncio.Task[object]
 
@@ -111,7 +112,7 @@ class Server:
             self.state, self.offer = "needs login", Offer()
             self.problem = f"Run /mcp login {self.name}."
             return f"The MCP server {self.name} needs a login. {self.problem}"
-        last_words = [f"It last said: {line}" for line in self.stderr.last(1)]
+        last_words = [LAST_WORDS + line for line in self.stderr.last(1)]
         self.problem = " ".join([self.stderr.masked(explain(error)), *last_words])
         if self.state == "ready":
             self.state = "crashed"

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from openprogram.api import redact
+
 _KEPT_BYTES = 8_000
 _LONGEST_LINE = 300
 
@@ -22,4 +24,4 @@ class Tail:
         """Servers and HTTP libraries quote their settings when they complain."""
         for secret in sorted(self.secrets, key=len, reverse=True):
             text = text.replace(secret, "•••")
-        return text
+        return redact(text)

@@ -70,11 +70,12 @@ def test_a_call_that_takes_too_long_is_cancelled(start, mock):
 def test_variables_are_filled_in(start, mock, monkeypatch):
     monkeypatch.setenv("OUTER", "outer")
     monkeypatch.setenv("OPENAI_API_KEY", "not for children")
+    monkeypatch.setenv("HF_TOKEN", "no provider's key")
     harness = start(
         mock(more='env = { OWN = "${OUTER}-${ABSENT:-default}" }')
         + mock("${ABSENT}", name="lacking")
     )
     seen = json.loads(harness.call("mcp__mock__look").output)
     assert (seen["OWN"], seen["OUTER"], seen["cwd"]) == ("outer-default", "outer", str(harness.cwd))
-    assert "OPENAI_API_KEY" not in seen
-    assert "the variable ABSENT, which is not set" in harness.send("/mcp lacking")
+    assert "OPENAI_API_KEY" not in seen and "HF_TOKEN" in seen
+    assert "the variable `ABSENT`, which is not set" in harness.send("/mcp lacking")
