@@ -145,7 +145,7 @@ class CommandFile:
             self.body,
             names=[each.name for each in self._declared],
             declares_arguments="argument-hint" in self.header or "arguments" in self.header,
-            base={"0": 0, "1": 1}.get(self.header.text("argument-base")),
+            base={"0": 0, "1": 1}.get(self.header.word("argument-base")),
             needs_declaration=self.is_skill,
         )
 

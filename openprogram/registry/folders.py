@@ -1,6 +1,7 @@
 """Finding command files and skills. A scan follows the disk, and reads only what has changed."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,6 +18,7 @@ from openprogram.workspace import Workspace, looks_secret
 
 MAX_DEPTH = 8
 _SUFFIXES = (".md", ".toml")
+_NEARLY_A_SKILL = re.compile(r"(?i)skills?(?:\.md|\.markdown|\.txt)+")
 
 
 class _Folder(NamedTuple):
@@ -49,6 +51,8 @@ class CommandFolders:
             ):
                 try:
                     scan.files.append(file := self._load(name, entry, folder))
+                    for problem in file.header.problems:
+                        scan.problems.append(f"{entry.path}: {problem}")
                     if file.claim:
                         setup.trust.allows(file.claim)  # so that it is asked about with the rest
                 except (UserError, OSError) as error:
@@ -116,14 +120,25 @@ class _Walk(NamedTuple):
                 yield from self.commands(entry.path, f"{prefix}{_word(entry.name)}:")
             elif f".{suffix.lower()}" in _SUFFIXES and entry.is_file():
                 yield prefix + _word(stem), entry
+            elif suffix.lower() == "txt" and stem.lower().endswith(_SUFFIXES):
+                self._misnamed(entry, stem)
 
     def skills(self, folder: str | Path, prefix: str) -> Found:
         for skill in filter(os.DirEntry.is_dir, self._entries(folder)):
-            files = (each for each in self._entries(skill.path, "skill.md") if each.is_file())
-            if file := next(files, None):
-                yield prefix + _word(skill.name), file
+            entries = self._entries(skill.path, "skill")
+            for entry in entries:
+                if entry.name.lower() == "skill.md" and entry.is_file():
+                    yield prefix + _word(skill.name), entry
+                    break
+            else:
+                for entry in entries:
+                    if _NEARLY_A_SKILL.fullmatch(entry.name):
+                        self._misnamed(entry, "SKILL.md")
 
-    def _entries(self, folder: str | Path, only: str = "") -> list[os.DirEntry[str]]:
+    def _misnamed(self, entry: os.DirEntry[str], name: str) -> None:
+        self.scan.problems.append(f"{entry.path}: it won't load until it is renamed {name}.")
+
+    def _entries(self, folder: str | Path, start: str = "") -> list[os.DirEntry[str]]:
         try:
             status = os.stat(folder)
             if (identity := (status.st_dev, status.st_ino)) in self.scan.seen or not self._may_read(
@@ -140,7 +155,7 @@ class _Walk(NamedTuple):
         return [
             entry
             for entry in entries
-            if (entry.name.lower() == only if only else entry.name[0] != ".")
+            if (entry.name.lower().startswith(start) if start else entry.name[0] != ".")
             and entry.path.isprintable()
             and (not entry.is_symlink() or self._may_read(entry.path))
         ]

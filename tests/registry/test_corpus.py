@@ -29,6 +29,7 @@ def test_every_file_loads_and_only_real_arguments_are_replaced(tmp_path, folder)
             each.path: each for each in app.commands() if each.path and str(app.cwd) in each.path
         }
         assert sorted(loaded) == sorted(map(str, app.cwd.rglob("*.md"))) != []
+        assert ("Files", True) in [check[:2] for check in app.query("/worker-checks")]
         for path, command in loaded.items():
             text = open(path, encoding="utf-8-sig").read()  # noqa: SIM115
             assert (

@@ -123,6 +123,30 @@ def test_skills_are_offered_to_the_model_and_their_files_are_readable(app):
     assert set(listed(app)) == {"pdf", "mine"} and "you or the agent" in app.send("/skills")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "disable-model-invocation: ture",
+        "disable-model-invocation:",
+        "disable-model-invocation true",
+        "disable-model-invokation: true",
+    ],
+)
+def test_a_mistyped_flag_keeps_a_skill_from_the_model(app, line):
+    write(app.home / "skills/mine/SKILL.md", f"---\ndescription: x\n{line}\n---\nOnly mine")
+    assert app.call("skill", name="mine").status == "failed" and app.expand("/mine") == "Only mine"
+    assert "SKILL.md: line 3: " in str(app.query("/worker-checks"))
+
+
+def test_a_misnamed_file_is_mentioned(app):
+    misnamed = ["commands/x.md.txt", "skills/a/SKILL.md.txt", "skills/b/SKILLS.md"]
+    others = ["commands/x.md.bak", "skills/c/SKILL.md", "skills/c/SKILLS.md", "skills/d/notes.md"]
+    for name in misnamed + others:
+        write(app.home / name, "Body")
+    shown = str(app.query("/worker-checks"))
+    assert [name for name in misnamed + others if name in shown] == misnamed
+
+
 def test_a_thousand_skills_stay_within_the_budget(app):
     for number in range(1000):
         write(
