@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from openprogram.errors import UserError
 from openprogram.permissions import Rule, Rules, Use, danger, named_paths, suggest_rules
 from openprogram.protocol.state import SessionState
 from openprogram.registry.happenings import ToolUse
@@ -37,11 +36,8 @@ class Gate:
         skills: Sequence[Skill],
     ) -> None:
         self.grants = Grants(workspace.state_folder, workspace.root)
-        self._workspace, self._configured, self._for_this_turn = (
-            workspace,
-            configured,
-            for_this_turn,
-        )
+        self._workspace, self._configured = workspace, configured
+        self._for_this_turn = for_this_turn
         # A project's link to another of its folders must not open that folder for reading.
         folders = {skill.path.parent: skill.path.parent.resolve() for skill in skills}
         self._skill_folders = [
@@ -49,12 +45,7 @@ class Gate:
             for named, real in folders.items()
             if real == named or not real.is_relative_to(workspace.root)
         ]
-        try:
-            self._deny, self._ask, _ = map(
-                self._rules, (configured.deny, configured.ask, configured.allow)
-            )
-        except UserError as error:  # skipping it could lift a denial
-            raise UserError(f"In the config's [permissions]: {error}") from error
+        self._deny, self._ask = self._rules(configured.deny), self._rules(configured.ask)
 
     def judge(self, call: ToolUse, state: SessionState) -> Verdict:
         """Each of several commands is judged alone, and the strictest verdict stands."""

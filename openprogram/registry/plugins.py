@@ -106,7 +106,8 @@ class Plugins:
         self, hook: str, arguments: dict[str, object]
     ) -> Iterator[tuple[str, Callable[[], Any]]]:
         """One at a time, where pluggy would let the first failure cost all the answers."""
-        for each in getattr(self._manager.hook, f"openprogram_{hook}").get_hookimpls():
+        implementations = getattr(self._manager.hook, f"openprogram_{hook}").get_hookimpls()
+        for each in sorted(implementations, key=lambda each: each.trylast - each.tryfirst):
             values = [arguments[name] for name in each.argnames]
             yield each.plugin_name, functools.partial(each.function, *values)
 

@@ -38,11 +38,12 @@ class Setup:
     fault: str = ""  # a problem that may have cost a guard, so that no turn may run
 
     @contextlib.contextmanager
-    def noting_problems(self) -> Iterator[None]:
+    def noting_problems(self, *, may_cost_a_guard: bool = False) -> Iterator[None]:
         try:
             yield
         except (UserError, OSError) as error:
             self.problems.append(str(error))
+            self.fault = self.fault or str(error) * may_cost_a_guard
 
 
 def read_setup(workspace: Workspace) -> Setup:
@@ -50,6 +51,8 @@ def read_setup(workspace: Workspace) -> Setup:
     home = workspace.state_folder
     setup = Setup(own := config.load(home), own, Trust(home, workspace.root))
     setup.problems += own.ignored
+    with setup.noting_problems(may_cost_a_guard=True):
+        _check_rules(own, home)
     with setup.noting_problems():
         _add_servers(setup, load_servers(home))
     sources = [*plugin_sources.installed(), *plugin_sources.in_folder(home / "plugins", "user")]
@@ -57,11 +60,9 @@ def read_setup(workspace: Workspace) -> Setup:
         with setup.noting_problems():
             _add_servers(setup, _trusted_servers(setup.trust, load_servers(folder), workspace))
         if workspace.is_project_folder(theirs := folder / ".openprogram"):
-            try:
-                setup.config = _merged(setup, _checked(theirs), workspace)
-            except (UserError, OSError) as error:
-                setup.problems.append(str(error))
-                setup.fault = str(error)
+            with setup.noting_problems(may_cost_a_guard=True):
+                _check_rules(settings := config.load(theirs), theirs)
+                setup.config = _merged(setup, settings, workspace)
             sources += plugin_sources.in_folder(theirs / "plugins", "project")
     for source in sources:
         with setup.noting_problems():
@@ -70,15 +71,13 @@ def read_setup(workspace: Workspace) -> Setup:
     return setup
 
 
-def _checked(folder: Path) -> Config:
-    loaded = config.load(folder)
-    rules = loaded.permissions
-    try:
-        for rule in (*rules.allow, *rules.ask, *rules.deny):
+def _check_rules(settings: Config, folder: Path) -> None:
+    rules = settings.permissions
+    for rule in (*rules.allow, *rules.ask, *rules.deny):
+        try:
             Rule.parse(rule.removeprefix("full:"))
-    except UserError as error:
-        raise UserError(f"In {folder / 'config.toml'}: {error}") from error
-    return loaded
+        except UserError as error:
+            raise UserError(f"{config.place_of(folder, rule)}: {error}") from error
 
 
 def _names_of_nothing(own: Config, sources: list[PluginSource]) -> Iterator[str]:

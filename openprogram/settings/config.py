@@ -144,6 +144,12 @@ def save(folder: str | Path, names: Sequence[str], value: Any) -> None:
         raise UserError(f"{path} can't be written: {error.strerror}.") from error
 
 
+def place_of(folder: Path, value: str) -> str:
+    """The file, and the line if `value` stands there as it reads."""
+    before, found, _ = read_text(path := _file_in(folder)).partition(value)
+    return f"{path}, line {len(f'{before}.'.splitlines())}" if found else str(path)
+
+
 def read_text(path: Path) -> str:
     """Empty if there is no such file."""
     if not path.is_file():

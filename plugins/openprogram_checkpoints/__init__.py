@@ -6,7 +6,8 @@ from importlib import import_module
 from openprogram.api import Command, CommandContext, hookimpl
 from openprogram_checkpoints import following
 
-openprogram_event = hookimpl(following.openprogram_event)
+# First, as the report judges a stopped turn by the changes that are noted here.
+openprogram_event = hookimpl(following.openprogram_event, tryfirst=True)
 openprogram_after_tool = hookimpl(following.openprogram_after_tool)
 
 

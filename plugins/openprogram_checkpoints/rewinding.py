@@ -51,7 +51,7 @@ async def rewind(context: CommandContext) -> None:
         return
     if scope != "files":
         preview = f"The conversation goes on in a copy, without turn {number} onwards.\n\n{preview}"
-    prompt = gist(message.text, _GIST_CHARACTERS)
+    prompt = gist(message.in_brief, _GIST_CHARACTERS)
     await _confirm(context, f"Rewind to before turn {number}, “{prompt}”?", preview)
     label = f"the rewind to before turn {number}"
     if scope == "conversation":
@@ -125,7 +125,7 @@ async def _choose_turn(context: CommandContext, given: list[str]) -> tuple[int, 
     choices = [
         Choice(
             str(n),
-            f"{n}  {gist(message.text, _GIST_CHARACTERS)}",
+            f"{n}  {gist(message.in_brief, _GIST_CHARACTERS)}",
             count(len(files), "file") * bool(files),
         )
         for n, (message, files) in enumerate(turns, 1)

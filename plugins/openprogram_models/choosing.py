@@ -2,7 +2,15 @@
 
 import contextlib
 
-from openprogram.api import Choice, CommandContext, ModelInfo, Provider, UserError, markdown_table
+from openprogram.api import (
+    Choice,
+    CommandContext,
+    ModelInfo,
+    Provider,
+    UserError,
+    markdown_table,
+    redact_url,
+)
 from openprogram_models.keys import ask_for_key, pick_service
 from openprogram_models.providers import in_use, of_kind
 
@@ -87,7 +95,10 @@ async def provider_choices(context: CommandContext) -> list[Choice]:
 
 
 async def _pick_server(context: CommandContext) -> Provider:
-    choices = [Choice(each.name, each.title, each.base_url) for each in of_kind(context, "server")]
+    choices = [
+        Choice(each.name, each.title, redact_url(each.base_url))
+        for each in of_kind(context, "server")
+    ]
     other = Choice(_ELSEWHERE, "Another address", "any server that speaks Chat Completions")
     name = await context.user.pick("Which server?", [*choices, other])
     if name == _ELSEWHERE:

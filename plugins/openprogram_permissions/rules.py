@@ -1,6 +1,14 @@
 """/permissions, /audit and /tools."""
 
-from openprogram.api import CommandContext, Rule, ToolCall, UserError, markdown_table, nearest
+from openprogram.api import (
+    CommandContext,
+    Rule,
+    ToolCall,
+    UserError,
+    literal,
+    markdown_table,
+    nearest,
+)
 
 _AUDITED = 200
 
@@ -67,7 +75,9 @@ async def audit(context: CommandContext) -> None:
 
 
 async def tools(context: CommandContext) -> None:
-    rows = [(f"`{tool.name}`", _first_sentence(tool.description)) for tool in context.tools]
+    rows = [
+        (f"`{tool.name}`", literal(_first_sentence(tool.description))) for tool in context.tools
+    ]
     context.user.show(markdown_table(("Tool", "Does"), rows))
 
 

@@ -55,7 +55,7 @@ async def history(context: CommandContext) -> None:
     if not (numbered := {str(n): message for n, message in enumerate(_prompts(items), 1)}):
         raise UserError("This session has no turn yet.")
     if not context.arguments and not context.session.is_attended:
-        rows = ((number, gist(message.text)) for number, message in numbered.items())
+        rows = ((number, gist(message.in_brief)) for number, message in numbered.items())
         context.user.show(table(("Turn", "Message"), rows))
         return
     number = context.arguments or await context.user.pick("Read a turn", _choices(numbered, items))
@@ -77,7 +77,7 @@ def _choices(numbered: dict[str, UserMessage], items: Sequence[Item]) -> list[Ch
         (i.through for i in items if isinstance(i, Compaction) and not i.parent), default=0
     )
     return [
-        Choice(n, gist(each.text), joined(f"turn {n}", "compacted" * (each.id <= through)))
+        Choice(n, gist(each.in_brief), joined(f"turn {n}", "compacted" * (each.id <= through)))
         for n, each in reversed(numbered.items())
     ]
 

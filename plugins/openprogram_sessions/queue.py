@@ -28,17 +28,19 @@ async def queue(context: CommandContext) -> None:
     elif context.session.is_attended:
         await _pick_and_act(context, waiting)
     else:
-        rows = ((str(number), gist(each.message.text)) for number, each in enumerate(waiting, 1))
+        rows = (
+            (str(number), gist(each.message.in_brief)) for number, each in enumerate(waiting, 1)
+        )
         context.user.show(table(("Number", "Message"), rows))
 
 
 async def _pick_and_act(context: CommandContext, waiting: list[Queued]) -> None:
     choices = [
-        Choice(str(at), gist(each.message.text), "steers the turn" * each.steer)
+        Choice(str(at), gist(each.message.in_brief), "steers the turn" * each.steer)
         for at, each in enumerate(waiting)
     ]
     chosen = waiting[int(await context.user.pick("Queued messages", choices))]
-    await _act(context, await context.user.pick(gist(chosen.message.text), _ACTIONS), chosen)
+    await _act(context, await context.user.pick(gist(chosen.message.in_brief), _ACTIONS), chosen)
 
 
 async def _act(context: CommandContext, action: str, chosen: Queued) -> None:
@@ -53,7 +55,7 @@ async def _act(context: CommandContext, action: str, chosen: Queued) -> None:
         raise UserError("Its image would be lost. Up, in an empty composer, keeps it.")
     message = context.turns.unqueue(context.turns.queue.index(chosen))
     if action == "remove":
-        context.user.tell(f"Removed “{gist(message.text)}”.")
+        context.user.tell(f"Removed “{gist(message.in_brief)}”.")
     else:
         context.user.set_draft(_as_typed(message))
 

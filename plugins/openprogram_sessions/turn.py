@@ -7,7 +7,7 @@ from openprogram_sessions.wording import table
 async def status(context: CommandContext) -> None:
     state = context.state
     accepted = [
-        ("Queue", joined("accepted", "steers" * each.steer, gist(each.message.text)))
+        ("Queue", joined("accepted", "steers" * each.steer, gist(each.message.in_brief)))
         for each in context.turns.queue
     ]
     rows = [

@@ -4,6 +4,7 @@ It drives the installed command on a pty, as the tests do. Name rows to run only
 """
 
 import contextlib
+import functools
 import json
 import random
 import statistics
@@ -17,6 +18,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
+from openprogram.api.testing import Harness
 from openprogram.protocol.events import ItemChanged
 from openprogram.protocol.items import Reply, ToolCall, TurnEnd, UserMessage
 from openprogram.protocol.state import SessionState
@@ -227,6 +229,21 @@ def noisy_tool():
         yield "Esc, while it floods", key_time(app, "\x1b[27u", "Stopped"), "ms"
 
 
+def sandbox():
+    """A whole turn that runs `true`, with its checkpoint."""
+    for files in (0, 100_000):
+        with tempfile.TemporaryDirectory() as folder, Harness(Path(folder)) as app:
+            for number in range(files):
+                (place := app.cwd / str(number // 1000) / str(number // 10)).mkdir(
+                    0o755, True, True
+                )
+                (place / str(number)).touch()
+            for access in ("full", "read", "write"):
+                run = functools.partial(app.call, "bash", command="true", access=access)
+                times = [milliseconds(run) for _ in range(15)]
+                yield f"`{access}`, with {files:,} files", statistics.median(times), "ms"
+
+
 def soak():
     """One session, in which each turn changes a file in the sandbox, and compaction runs."""
 
@@ -243,7 +260,7 @@ def soak():
             model.requests.clear()
             app.send("go")
             times.append(until_written(app, lambda: app._queue(b"\r"), " · idle · "))
-            if turn in (200, 2000):
+            if turn in (200, 1000, 2000):
                 worker, label = psutil.Process(world.worker_pid()), f"After {turn:,} turns"
                 yield f"{label}: a turn", statistics.median(times[-100:]), "ms"
                 yield f"{label}: client", megabytes(app.process.pid), "MiB"
@@ -252,7 +269,7 @@ def soak():
 
 
 if __name__ == "__main__":
-    for rows in (long_session, long_replies, menus, many_sessions, noisy_tool, soak):
+    for rows in (long_session, long_replies, menus, many_sessions, noisy_tool, sandbox, soak):
         if rows.__name__ in (sys.argv[1:] or [rows.__name__]):
             for label, figure, unit in rows():
                 print(f"| {label} | {figure:.{0 if figure >= 10 else 1}f} {unit} |", flush=True)

@@ -96,5 +96,5 @@ def test_only_the_users_own_rule_for_that_path_opens_a_secret(judge):
 
 
 def test_a_rule_that_makes_no_sense_stops_the_turn_rather_than_being_skipped(judge):
-    with pytest.raises(UserError, match="permissions"):
+    with pytest.raises(UserError, match="not a permission rule"):
         judge("read", "a", deny=["bash(rm"])

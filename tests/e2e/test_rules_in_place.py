@@ -1,5 +1,7 @@
 """A rule means the same thing wherever a session starts, and whenever a message was queued."""
 
+import re
+
 import pytest
 
 from support.model import Gate, call
@@ -65,7 +67,8 @@ def test_a_rule_holds_whatever_the_letter_case_of_its_file(world, model):
 def test_no_turn_runs_while_a_projects_rules_may_be_missing(world, model, text):
     world.write(".openprogram/config.toml", text)
     done = world.run("-p", "go")
-    assert done.returncode == 1 and ".openprogram/config.toml" in done.stderr and not model.requests
+    assert done.returncode == 1 and not model.requests
+    assert re.search(r"app/.openprogram/config.toml.*line \d", done.stderr)
     assert "✗ Files" in world.run("doctor").stdout and world.run("-p", "/status").returncode == 0
 
 

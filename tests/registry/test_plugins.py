@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from openprogram.api import UserError
@@ -77,3 +79,10 @@ def test_a_built_in_can_be_disabled(app):
     assert "no such tool" in app.call("bash", command="true").output
     app.send("/plugins enable bash")
     assert app.call("bash", command="true").status == "completed"
+
+
+def test_tryfirst_and_trylast_decide_the_order(app):
+    for name, option in (("a", "trylast=True"), ("b", ""), ("c", "tryfirst=True")):
+        install(app, name, f"@hookimpl({option})\ndef openprogram_context(): return '<{name}>'")
+    app.send("hello")
+    assert re.findall("<(.)>", app.requests[0].system) == ["c", "b", "a"]
