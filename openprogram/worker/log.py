@@ -18,6 +18,11 @@ from openprogram.worker import key_mask, search
 PAGE_ITEMS = 200
 PAGE_BYTES = 4 << 20
 
+_SETTINGS = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA cache_size = -256; -- KiB. The system caches the file too.
+"""
 # Entry N takes a database from `user_version` N to N + 1.
 MIGRATIONS = (
     f"""
@@ -52,7 +57,7 @@ class EventLog:
         path.touch(0o600)  # SQLite gives its side files the same mode
         with self._explained("opened"):
             self._db = sqlite3.connect(path)
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            self._db.executescript(_SETTINGS)
             self._migrate()
 
     def close(self) -> None:

@@ -14,6 +14,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
+PRAGMA cache_size = -256; -- KiB. The system caches the file too.
 CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, mode, blob, gap, stamp, rules, size)
     WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS followed (path UNIQUE);

@@ -4,7 +4,6 @@ import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 
@@ -14,20 +13,11 @@ from support.wire import ask, socket_to
 from support.world import COMMAND
 
 
-def workers_of(world):
-    processes = psutil.process_iter(["cmdline"])
-    return [
-        each
-        for each in processes
-        if (each.info["cmdline"] or [])[-2:] == ["openprogram.worker", str(world.state)]
-    ]
-
-
 def test_terminals_that_race_share_one_worker(world):
     with ThreadPoolExecutor() as pool:
         statuses = list(pool.map(lambda n: world.run("-p", f"hi {n}").returncode, range(4)))
     assert statuses == [0] * 4 and len(world.sessions()) == 4
-    until(lambda: len(workers_of(world)) == 1)
+    until(lambda: len(world.workers()) == 1)
 
 
 def test_start_status_restart_stop(world):

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -48,6 +49,9 @@ class World:
             terminal.close()
         for state in self.home.glob(".openprogram*"):
             self.end_worker(signal.SIGTERM, state)
+        for worker in self.workers():  # one that is still starting has no address yet
+            with contextlib.suppress(psutil.NoSuchProcess):
+                worker.kill()
 
     def write(self, path, content=""):
         """Under the project, or under the home folder if it starts with ~/."""
@@ -102,6 +106,12 @@ class World:
     def tmux(self, size=(80, 24)):
         self._open.append(tmux := Tmux(self.env, self.project, size))
         return tmux
+
+    def workers(self):
+        """Those of this home alone."""
+        ours = re.compile(f"-m openprogram.worker {re.escape(str(self.state))}[^/]*$")
+        processes = psutil.process_iter(["cmdline"])
+        return [each for each in processes if ours.search(" ".join(each.info["cmdline"] or ()))]
 
     def worker_pid(self, state=None):
         where = address.read(str(state or self.state))
