@@ -13,33 +13,26 @@ from openprogram.client.connection import Carrier, Connection, own_environment
 from openprogram.client.launch import Launch
 from openprogram.client.shell_lines import ShellLines
 from openprogram.errors import UserError
+from openprogram.front.follower import Follower
 from openprogram.front.wording import find_command, help_text
-from openprogram.listeners import Listeners
 from openprogram.protocol import events, requests
-from openprogram.protocol.events import Catalog, Event, Page, Progress, Question
+from openprogram.protocol.events import Catalog, Event, Page
 from openprogram.protocol.items import Item, Notice, TurnEnd
-from openprogram.protocol.state import SessionState
-from openprogram.protocol.transcript import Transcript
 from openprogram.registry import invocation
 from openprogram.registry.actions import ACTIONS
 
 Link = Literal["connecting", "connected", "reconnecting", "down"]
 MAX_TEXT_BYTES = 20 << 20
-_PROBLEMS_SHOWN = 5
 _SILENCE_SECONDS = 5.0
 _RECONNECT_PAUSE = 0.2
 
 
-class Client(Listeners):
+class Client(Follower):
     def __init__(self, launch: Launch, *, attended: bool, has_views: bool = False) -> None:
-        super().__init__()
-        self.transcript = Transcript(SessionState("", launch.cwd))
+        super().__init__(launch.cwd, launch.observe)
         self.commands = list(ACTIONS)
         self.terminal_plugins: list[events.PluginSource] | None = None
         self.link: Link = "connecting"
-        self.is_watching = False  # rather than in control of the session
-        self.question: Question | None = None
-        self.progress: Progress | None = None
         self.on_event: Callable[[Event], None] = lambda event: None
         self.is_reading_back: Callable[[], bool] = lambda: False  # then old items must stay
         self.remote = launch.remote
@@ -51,11 +44,6 @@ class Client(Listeners):
         self._connection: Carrier | None = None
         self._unanswered: dict[asyncio.Future[Any], requests.Request] = {}
         self._tasks: set[asyncio.Task[object]] = set()
-        self._warnings: set[str] = set()
-
-    @property
-    def state(self) -> SessionState:
-        return self.transcript.state
 
     @property
     def is_submitting(self) -> bool:
@@ -133,9 +121,6 @@ class Client(Listeners):
             self.post(requests.Answer(question.id, value))
             self.notify()
 
-    def show(self, notice: Notice) -> None:
-        self._apply(events.Shown(notice))
-
     def find_action(self, text: str) -> tuple[str, str] | None:
         """The front end's own action that `text` calls, with its arguments."""
         called = invocation.parse(text)
@@ -148,12 +133,7 @@ class Client(Listeners):
             self.commands = listed
         named = catalog.terminal_plugins
         self.terminal_plugins = self.remote.plugins_to_load(named) if self.remote else named
-        fresh = [problem for problem in catalog.problems if problem not in self._warnings]
-        if more := len(fresh[_PROBLEMS_SHOWN:]):
-            fresh[_PROBLEMS_SHOWN:] = [f"And {more} more: `openprogram commands check` lists them."]
-        for problem in fresh:
-            self.show(Notice(problem, "warning"))
-        self._warnings.update(catalog.problems)
+        self._show_problems(catalog.problems)
         self.notify()
         return catalog
 
@@ -228,7 +208,7 @@ class Client(Listeners):
         request = requests.Open(
             state.cwd,
             {} if self.remote else own_environment(),  # there, `serve` fills in its own
-            observe=launch.observe,
+            observe=self._only_observes,
             client=self._id,
             has_views=self._has_views,
             attended=self._attended,
@@ -266,27 +246,14 @@ class Client(Listeners):
             case events.Done() | events.Failed():
                 self._settle(event)
                 return
-            case Question():
-                self.question, self.progress = event, None
-            case Progress():
-                self.progress = event if event.label else None
             case events.Ping():
                 self.post(requests.Pong())
                 return
-            case events.ControlChanged(is_yours, is_held):
-                self._launch.observe &= not is_yours
-                self.is_watching = not is_yours and (is_held or self._launch.observe)
-            case events.DraftOffered() | events.ViewOpened() | events.CopyOffered():
-                pass
+            case events.Attached(state) if self.state.id not in ("", state.id):
+                self.shell_lines.start_afresh()
             case events.ItemChanged(TurnEnd()) if not self.is_reading_back():
-                self.transcript.apply(event)
                 self.transcript.forget_oldest()
-            case _:
-                if isinstance(event, events.Shown) and event.notice.level == "warning":
-                    self._warnings.add(event.notice.text)
-                if isinstance(event, events.Attached) and self.state.id not in ("", event.state.id):
-                    self.shell_lines.start_afresh()
-                self.transcript.apply(event)
+        super()._apply(event)
         self.on_event(event)
         self.notify()
 

@@ -12,14 +12,11 @@ from typing import Any, Protocol
 import msgspec
 
 from openprogram.errors import UserError
+from openprogram.front.follower import Follower
 from openprogram.protocol import events, requests
-from openprogram.protocol.events import Catalog, CommandInfo, Event, Page, Progress, Question
-from openprogram.protocol.items import Notice, TurnEnd
-from openprogram.protocol.state import SessionState
-from openprogram.protocol.transcript import Transcript
+from openprogram.protocol.events import Catalog, CommandInfo, Event, Page
+from openprogram.protocol.items import TurnEnd
 from openprogram.web.painter import Painter, Scene
-
-_PROBLEMS_SHOWN = 5
 
 
 class Peer(Protocol):
@@ -31,18 +28,13 @@ class Peer(Protocol):
 Connect = Callable[[Callable[[Event], None]], Peer]
 
 
-class Tab:
+class Tab(Follower):
     def __init__(self, connect: Connect, opening: requests.Open) -> None:
-        self.transcript = Transcript(SessionState("", opening.cwd))
-        self.question: Question | None = None
-        self.progress: Progress | None = None
-        self._only_observes = opening.observe
-        self._is_watching = False
+        super().__init__(opening.cwd, opening.observe)
         self._events: list[object] = []  # for the page itself, with the next frame
         self._changed = asyncio.Event()
         self._numbers = itertools.count(1)
         self._answers: dict[int, asyncio.Future[Any]] = {}
-        self._problems: set[str] = set()
         self._peer = connect(self._apply)
 
     def close(self) -> None:
@@ -62,15 +54,9 @@ class Tab:
         self._events.append(event)
         self._changed.set()
 
-    def show(self, notice: Notice) -> None:
-        self._apply(events.Shown(notice))
-
     async def commands(self) -> list[CommandInfo]:
         catalog: Catalog = await self.request(requests.ListCommands())
-        for problem in catalog.problems[:_PROBLEMS_SHOWN]:
-            if problem not in self._problems:
-                self._problems.add(problem)
-                self.show(Notice(problem, "warning"))
+        self._show_problems(catalog.problems)
         return [command for command in catalog.commands if not command.hidden]
 
     async def load_older(self) -> None:
@@ -107,27 +93,18 @@ class Tab:
             next(iter(transcript.waiting()), None),
             self.question,
             self.progress,
-            self._is_watching,
+            self.is_watching,
         )
 
     def _apply(self, event: Event) -> None:
         match event:
             case events.Done() | events.Failed():
                 self._settle(event)
-            case Question():
-                self.question, self.progress = event, None
-            case Progress():
-                self.progress = event if event.label else None
-            case events.ControlChanged(is_yours, is_held):
-                self._only_observes &= not is_yours
-                self._is_watching = not is_yours and (is_held or self._only_observes)
             case events.Ping() | events.DraftOffered() | events.CopyOffered() | events.ViewOpened():
                 self.pass_on(event)  # the page answers a ping, so a frozen tab loses control
-            case events.ItemChanged(TurnEnd(unsent=unsent)) if unsent and not self._is_watching:
-                self.transcript.apply(event)
+            case events.ItemChanged(TurnEnd(unsent=unsent)) if unsent and not self.is_watching:
                 self.pass_on(events.DraftOffered("\n\n".join(each.text for each in unsent)))
-            case _:
-                self.transcript.apply(event)
+        super()._apply(event)
         self._changed.set()
 
     def _settle(self, event: events.Done | events.Failed) -> None:

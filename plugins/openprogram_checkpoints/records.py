@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from openprogram.api import UserError
 from openprogram_checkpoints.versions import Change, Seen, Version
 
 MAX_FOLLOWED = 1000
-_SCHEMA = """
+VERSION = 1
+_SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
@@ -29,6 +31,7 @@ CREATE TABLE IF NOT EXISTS changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path, old_mode, old_blob, old_gap,
     new_mode, new_blob, new_gap, step, is_shared, undone_by DEFAULT 0);
 CREATE INDEX IF NOT EXISTS changes_by_step ON changes (step);
+PRAGMA user_version = {VERSION};
 """
 _CHANGE = "path, old_mode, old_blob, old_gap, new_mode, new_blob, new_gap"
 
@@ -57,6 +60,9 @@ class Records:
     def __init__(self, path: Path) -> None:
         path.touch(0o600)
         self.database = sqlite3.connect(path, check_same_thread=False)
+        if self.database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+            self.database.close()
+            raise UserError(f"{path} was written by a newer openprogram. Upgrade to use it.")
         self.database.executescript(_SCHEMA)
         self._run, self._run_many = self.database.execute, self.database.executemany
 

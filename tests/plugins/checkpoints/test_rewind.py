@@ -1,6 +1,8 @@
+import contextlib
 import os
 import random
 import shutil
+import sqlite3
 import stat
 import subprocess
 from types import ModuleType
@@ -266,3 +268,13 @@ def test_a_file_that_goes_during_a_checkpoint_is_absent_rather_than_left_out(tmp
     read, unread = "ab" if next(contents) == b"1" else "ba"
     (tmp_path / "app" / unread).unlink()
     assert not list(contents) and list(scan.found) == [read]
+
+
+def test_records_of_a_newer_version_are_left_alone(app):
+    folder = store.folder_for(api.Workspace(app.cwd, app.home))
+    folder.mkdir(parents=True)
+    with contextlib.closing(sqlite3.connect(folder / "records.db")) as database:
+        database.execute("PRAGMA user_version = 99")
+        with pytest.raises(UserError, match="newer openprogram"):
+            app.send("/undo")
+        assert database.execute("PRAGMA user_version").fetchone() == (99,)
