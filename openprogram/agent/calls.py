@@ -78,7 +78,8 @@ class Calls:
 
         report = functools.partial(journal.stream_output, call.id)
         delegate = functools.partial(self._delegate, call.id)
-        context = ToolContext(agent.session, report, ask, delegate, agent.memory)
+        ruled_out = functools.partial(agent.gate.ruled_out, call.name, journal.state.mode)
+        context = ToolContext(agent.session, report, ask, delegate, agent.memory, ruled_out)
         try:
             while call.status == "pending":
                 with exits_contained():

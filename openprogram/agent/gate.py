@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from openprogram.permissions import Rule, Rules, Use, danger, named_paths, suggest_rules
-from openprogram.protocol.state import SessionState
+from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import ToolUse
 from openprogram.registry.project import Skill
 from openprogram.settings.config import Permissions
@@ -70,9 +70,18 @@ class Gate:
             else None
         )
 
+    def ruled_out(self, tool: str, mode: Mode, folder: Path, names: Sequence[str]) -> set[str]:
+        """Nobody is asked about each file in a search, so those under an ask rule are out too."""
+        use = Use(tool, paths=(folder,))
+        asked = set() if mode == "yolo" else self._ask.touching_within(use, names)
+        return asked | self._deny.touching_within(use, names)
+
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
         if rule := self._deny.touching(use):
             return Verdict("deny", f"The rule {rule} denies it.")
+        named = Use("read", paths=tuple(self._named_files(use.command)))
+        if named.paths and (rule := self._deny.touching(named)) and rule.pattern:
+            return Verdict("deny", f"It names a file that the rule {rule} denies.")
         if state.mode == "yolo":
             return Verdict("allow", "yolo mode")
         only_looks = call.kind in HARMLESS_KINDS or call.action.access == "read"
@@ -82,7 +91,7 @@ class Gate:
         warning = " It would run outside the sandbox." * leaves_sandbox
         if rule := self._ask.touching(use):
             return Verdict("ask", f"The rule {rule} says to ask.{warning}")
-        if risk := use.command and (danger(use.command) or self._named_secret(use.command, call)):
+        if risk := use.command and (danger(use.command) or self._named_secret(named.paths, call)):
             return Verdict("ask", risk + warning)
         own = [*self._configured.allow, *self.grants.rules(), *state.allowed]
         prefix = FULL if leaves_sandbox else ""
@@ -106,16 +115,16 @@ class Gate:
         reason = f"No rule allows `{part}`.{warning}" if is_one_of_several else _plain_reason(call)
         return Verdict("ask", reason, suggested)
 
-    def _named_secret(self, command: str, call: ToolUse) -> str:
+    def _named_files(self, command: str) -> Iterator[Path]:
+        for name in named_paths(command) if command else ():
+            found = glob.iglob(str(self._workspace.resolve(name)))
+            yield from map(self._workspace.resolve, islice(found, _MOST_GLOB_MATCHES))
+
+    def _named_secret(self, paths: Sequence[Path], call: ToolUse) -> str:
         if call.action.access == "read":  # that sandbox hides them
             return ""
-        workspace = self._workspace
-        for name in named_paths(command):
-            pattern = str(workspace.resolve(name))
-            for found in islice(glob.iglob(pattern), _MOST_GLOB_MATCHES):
-                if workspace.is_secret(path := workspace.resolve(found)):
-                    return f"{workspace.display(path)} may hold secrets."
-        return ""
+        secret = next(filter(self._workspace.is_secret, paths), None)
+        return f"{self._workspace.display(secret)} may hold secrets." if secret else ""
 
     def _doubts(self, use: Use, call: ToolUse) -> Iterator[str]:
         """Only a rule of the user's that names the path settles one of these."""

@@ -1,6 +1,7 @@
 """Arguments, then a lazy import of one subcommand."""
 
 import errno
+import io
 import os
 import sys
 
@@ -12,7 +13,7 @@ _CANNOT_WRITE = (errno.EPIPE, errno.EIO, errno.ENOSPC)
 
 def main() -> int:
     try:
-        _open_closed_streams()
+        _prepare_streams()
         arguments = [os.fsencode(word).decode(errors="replace") for word in sys.argv[1:]]
         options = Options.from_plain_launch(arguments) or _parse(arguments)
         module, _, function = options.run.partition(":")
@@ -32,10 +33,12 @@ def main() -> int:
     return status
 
 
-def _open_closed_streams() -> None:
+def _prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if not getattr(sys, name):
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack some of what is shown
+        sys.stdout.reconfigure(errors="replace")
 
 
 def _parse(arguments: list[str]) -> Options:

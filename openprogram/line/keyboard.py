@@ -1,16 +1,13 @@
 """Reading lines. What was typed ahead is kept for the composer, and never answers a question."""
 
 import contextlib
-import re
 import sys
 
 from openprogram.errors import UserError
-from openprogram.term.console import open_console
-from openprogram.text.controls import plain
+from openprogram.line.type_ahead import TypeAhead
 
 _QUIET_SECONDS = 0.5
-_REST_OF_A_PASTE_SECONDS = 0.05
-_END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
+_LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 
 
 def piped_text(data: bytes) -> str:
@@ -24,8 +21,7 @@ class Keyboard:
 
     def __init__(self, *, edits_lines: bool) -> None:
         self.is_a_person = sys.stdin.isatty()
-        self._ahead = ""  # whole lines, then the start of one
-        self._has_ended = False
+        self.ahead = TypeAhead()
         self._readline = None
         if self.is_a_person and edits_lines:
             with contextlib.suppress(ImportError):
@@ -44,24 +40,25 @@ class Keyboard:
             if not (line := sys.stdin.buffer.readline()):
                 raise EOFError
             return piped_text(line).rstrip("\r\n")
-        self._ahead += self._arriving(0)
-        text, is_whole, self._ahead = self._ahead.partition("\n")
-        if is_whole:
-            print(label + text)
-            return text
-        if self._has_ended:
+        ahead = self.ahead
+        ahead.listen()
+        if ahead.messages:
+            print(label + ahead.messages[0])
+            return ahead.messages.popleft()
+        if ahead.has_ended:
             raise EOFError
-        text = self._read(label, text)
+        text, more, ahead.draft = "", ahead.draft, ""
         while True:
-            if pasted := self._arriving(0):  # a line end with more behind it doesn't send
-                pasted += self._arriving(_REST_OF_A_PASTE_SECONDS)
-                whole, line_end, start = pasted.rpartition("\n")
-                print(whole + line_end if self._readline else "\r", end="")  # else it was echoed
-                text = f"{text}\n{whole}{line_end}{self._read('', start)}".rstrip("\n")
-            elif text.endswith("\\"):
-                text = f"{text[:-1]}\n{self._read('')}"
-            else:
-                return text
+            whole, line_end, start = more.rpartition("\n")
+            if line_end and (self._readline or not text):  # else the terminal has echoed it
+                print(label + whole)
+            prompt = "\r" * (not self._readline) if line_end or text else label
+            text, label = text + whole + line_end + self._read(prompt, start), ""
+            if not (more := ahead.rest_of_paste()):
+                if not text.endswith("\\"):
+                    return text.rstrip("\n")
+                text = text[:-1]
+            text += "\n"
 
     def answer(self, label: str, *, secret: bool = False) -> str:
         from getpass import getpass
@@ -69,27 +66,19 @@ class Keyboard:
         return getpass(label) if secret else self._read(label)
 
     def wait_for_quiet(self) -> None:
-        self._ahead += self._arriving(_QUIET_SECONDS)
-
-    def _arriving(self, patience: float) -> str:
-        """What comes until there is a pause that long."""
-        console, data = open_console(), b""
-        with contextlib.suppress(OSError):
-            console.enter_raw()
-            try:
-                while more := console.read(patience):
-                    if b"\x03" in more:
-                        raise KeyboardInterrupt
-                    data += more
-            finally:
-                console.leave_raw()
-        self._has_ended |= data.endswith(_END_OF_INPUT)
-        return plain(re.sub("\r\n?", "\n", data.decode(errors="replace")))
+        self.ahead.listen(_QUIET_SECONDS)
 
     def _read(self, label: str, start: str = "") -> str:
         if not (readline := self._readline):
-            text = start + input(label + start)
-        else:
-            readline.set_startup_hook(lambda: readline.insert_text(start))
-            text = input(label)
-        return text.encode(errors="replace").decode()
+            text = input(label + start).encode(errors="replace")
+            if len(text) >= _LONGEST_UNEDITED_LINE:
+                raise UserError(
+                    "The terminal cut that line at 4 KB. Attach it as an @file instead."
+                )
+            return start + text.decode()
+        readline.set_startup_hook(lambda: readline.insert_text(start))
+        try:
+            return input(label).encode(errors="replace").decode()
+        except KeyboardInterrupt:
+            self.offer(readline.get_line_buffer().strip())
+            raise

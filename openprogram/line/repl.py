@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Coroutine
+import sys
+from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
 from openprogram.client import doctor, editing
@@ -74,7 +75,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             for line in filter(None, first_lines):
                 self._send(line)
             while True:
-                if (line := keyboard.message("You: ")).strip():
+                if (line := self._next_line()).strip():
                     self._printer.echoed = line if keyboard.is_a_person else ""
                     self._send(line)
         except (EOFError, KeyboardInterrupt):
@@ -82,10 +83,27 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                 self._printer.say(f"\n{farewell(client.state, self._launch)}", "dim")
         return int(self._went_wrong and not keyboard.is_a_person)
 
+    def _next_line(self) -> str:
+        """Ctrl+C drops the line, and a second one leaves."""
+        keyboard = self._keyboard
+        try:
+            try:
+                return keyboard.message("You: ")
+            except KeyboardInterrupt:
+                if not keyboard.is_a_person:
+                    raise
+                self._printer.say("\nPress Ctrl+C again to leave.", "dim")
+                return keyboard.message("You: ")
+        except UserError as error:
+            if not keyboard.is_a_person:
+                raise
+            self._printer.say(str(error), "red", "Error: ")
+            return ""
+
     def carry_out(self, line: str) -> None:
         if action := self._client.find_action(line):
             self._act(*action)
-        elif line.startswith("!") and self._keyboard.is_a_person:
+        elif line.startswith("!") and "\n" not in line and self._keyboard.is_a_person:
             self._run_in_shell(line)
         else:
             self._await(self._client.submit(submission(Document(line))))
@@ -147,21 +165,23 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
 
     def _follow(self, *work: asyncio.Task[object]) -> None:
         """Until `work` is done and the session is idle, asking whatever comes up."""
-        client = self._client
+        client, ahead = self._client, self._keyboard.ahead
 
         def is_over() -> bool:
             return all(task.done() for task in work) and is_idle(client)
 
+        def is_leaving() -> bool:
+            return ahead.has_ended and not ahead.messages and client.state.busy
+
+        def needs_us() -> object:
+            return is_over() or client.question or self._approval() or is_leaving()
+
         while True:
             try:
-                self._runner.run(
-                    until(
-                        client,
-                        lambda: is_over() or client.question or self._approval(),
-                        self._link,
-                        *work,
-                    )
-                )
+                with self._listening():
+                    self._runner.run(until(client, needs_us, self._link, *work))
+                if is_leaving():
+                    raise EOFError
                 if question := client.question:
                     self._runner.run(_call(client.answer, self._asker.answer(question)))
                 elif call := self._approval():
@@ -174,6 +194,23 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     raise
                 client.question = None
                 self._runner.run(_call(client.post, Cancel()))
+
+    @contextlib.contextmanager
+    def _listening(self) -> Iterator[None]:
+        """Only as it arrives can a paste be told from lines that were typed."""
+
+        def listen() -> None:
+            waiting = len((ahead := self._keyboard.ahead).messages)
+            ahead.listen()
+            if len(ahead.messages) > waiting and self._client.state.busy:
+                self._printer.say("That is sent after this turn.", "dim")
+            self._client.notify()
+
+        with contextlib.ExitStack() as stack:
+            if self._keyboard.is_a_person and sys.platform != "win32":
+                self._runner.get_loop().add_reader(0, listen)
+                stack.callback(self._runner.get_loop().remove_reader, 0)
+            yield
 
     def _approval(self) -> ToolCall | None:
         waiting = self._client.transcript.waiting() if self._keyboard.is_a_person else []

@@ -1,5 +1,7 @@
 """The patterns that rules use for commands: strict when allowing, generous when denying."""
 
+import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from openprogram.permissions.programs import plain_form, program
@@ -8,6 +10,7 @@ from openprogram.permissions.wrappers import unwrap
 
 PREFIX_MARK = ":*"
 _BLANKS = " \t\n"
+_TOKEN = re.compile(r"[|&;<>]+|[()`]|[^\s|&;<>()`]+")
 
 
 def lone_part(text: str) -> Part | None:
@@ -48,23 +51,36 @@ def _covers(pattern: str, part: Part) -> bool:
     if named is None:
         return False
     if pattern.endswith(PREFIX_MARK):
-        return part.words[: len(named.words)] == named.words
+        return None not in named.words and part.words[: len(named.words)] == named.words
     return part.text == named.text if None in named.words else part.words == named.words
 
 
 def touches(pattern: str, command: str) -> bool:
     if pattern in (command.strip(_BLANKS), exact_pattern(command)):
         return True
-    named = lone_part(pattern.removesuffix(PREFIX_MARK))
-    if named is None:
-        return False
+    stem = pattern.removesuffix(PREFIX_MARK)
+    named = lone_part(stem)
+    if named is None or parse_line(stem).side_effects:  # such as `curl * | sh`, or `CI=1 npm`
+        return fnmatchcase(_spaced(command), f"*{_spaced(stem).replace('[', '[[]')}*")
     wanted = (program(named.spellings[0]), *named.spellings[1:])
-    length = len(wanted) if pattern.endswith(PREFIX_MARK) else None
-    has_wildcard = None in named.words
-    for words in unwrap(command).commands:
-        for form in (plain_form(words), (program(words[0]), *words[1:])):
-            if form[:length] == wanted:
-                return True
-            if has_wildcard and fnmatchcase(" ".join(form), " ".join(wanted)):
-                return True
-    return False
+    is_prefix = pattern != stem or len(wanted) == 1  # nobody denies only a bare `rm`
+    forms = (
+        form
+        for words in unwrap(command).commands
+        for form in (plain_form(words), (program(words[0]), *words[1:]))
+    )
+    if None in named.words:
+        endings = ("", " *") if is_prefix else ("",)
+        return any(fnmatchcase(" ".join(f), " ".join(wanted) + e) for f in forms for e in endings)
+    return any(_starts_with(form, wanted) if is_prefix else form == wanted for form in forms)
+
+
+def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
+    """`npm run deploy` also starts `npm run deploy:prod`."""
+    *first, last = wanted
+    start, rest = list(words[: len(first)]), words[len(first) :]
+    return start == first and bool(rest) and f"{rest[0]}:".startswith(f"{last}:")
+
+
+def _spaced(line: str) -> str:
+    return f" {' '.join(_TOKEN.findall(line))} "

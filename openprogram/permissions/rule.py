@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Self
 
 from openprogram.errors import UserError
-from openprogram.permissions.commands import PREFIX_MARK, lone_part
+from openprogram.permissions.commands import PREFIX_MARK
 from openprogram.permissions.paths import compile_pattern, with_slashes
 
 READING_TOOLS = ("read", "grep", "glob")
 EDITING_TOOLS = ("edit", "write")
 
 _FAMILIES = {"read": READING_TOOLS, "edit": EDITING_TOOLS}
-_OTHER_SPELLINGS = {"multiedit": "edit", "webfetch": "fetch"}
+_OTHER_SPELLINGS = {"multiedit": "edit", "webfetch": "fetch", "task": "agent"}
 _FORM = re.compile(r"([\w.-]+\*?|\*)(?: *\((.*)\))?", re.DOTALL)
 _PARENTHESES = re.compile(r"\([^()]*\)")
 _NEXT_RULE = re.compile(r"[^(]*\)[\s,;]*[\w-]+ *\(")
 _QUOTED = re.compile(r"[\"'“‘][^\"']+[\"'”’]")
+_PREFIX_ENDING = re.compile(r"(?:\s*:\s*|\s+)\*+$")
+_FOLDER_VARIABLE = re.compile(r"\$\{?(\w+)\}?(?=/|$)")
+_FOLDERS = {"HOME": "~", "PWD": ".", "CLAUDE_PROJECT_DIR": "."}
 _COMMA = re.compile(r"(?<!\\),")
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*")
 
@@ -75,25 +78,19 @@ def _pattern(tool: str, written: str) -> str:
         raise ValueError("give each rule a string of its own")
     if tool in READING_TOOLS + EDITING_TOOLS:
         return _path_pattern(with_slashes(written[1:-1] if _QUOTED.fullmatch(written) else written))
-    if written == "*":
+    if written in ("*", "domain:*"):
         return ""
     if tool == "bash":
         return _command_pattern(written)
     if tool == "fetch":
         return _host_pattern(written)
-    raise ValueError(f"{tool} takes no pattern")
+    return written  # another program's: it allows nothing here, and denies the whole tool
 
 
 def _command_pattern(written: str) -> str:
     if _QUOTED.fullmatch(written):
         raise ValueError("leave out the quotes around the command")
-    if not written.endswith((PREFIX_MARK, " *")):
-        return written
-    prefix = written[:-2].rstrip()
-    part = lone_part(prefix)
-    if part is None or None in part.words:
-        raise ValueError("the * must follow the plain first words of one command")
-    return prefix + PREFIX_MARK
+    return _PREFIX_ENDING.sub(PREFIX_MARK, written)
 
 
 def _host_pattern(written: str) -> str:
@@ -104,6 +101,11 @@ def _host_pattern(written: str) -> str:
 
 
 def _path_pattern(written: str) -> str:
+    written = written.removesuffix(PREFIX_MARK)
+    if variable := _FOLDER_VARIABLE.match(written):
+        if variable[1] not in _FOLDERS:
+            raise ValueError(f"write out the folder, as {variable[0]} means nothing here")
+        written = _FOLDERS[variable[1]] + written[variable.end() :]
     if written.startswith("!"):
         raise ValueError("a path can't be negated, so use a deny rule")
     if _COMMA.search(written):

@@ -1,11 +1,11 @@
 """A list of rules of one kind, held against a call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from openprogram.permissions.commands import first_uncovered, touches
-from openprogram.permissions.paths import path_matches
-from openprogram.permissions.rule import Rule, Use, plain_host
+from openprogram.permissions.paths import names_matching, path_matches
+from openprogram.permissions.rule import EDITING_TOOLS, READING_TOOLS, Rule, Use, plain_host
 
 
 class Rules:
@@ -16,6 +16,16 @@ class Rules:
     def touching(self, use: Use) -> Rule | None:
         """For deny and ask rules: the first that matches any part of the call."""
         return next((rule for rule in self._for(use) if self._touches(rule, use)), None)
+
+    def touching_within(self, use: Use, names: Sequence[str]) -> set[str]:
+        """Which files under the call's folder fall under a rule that the folder itself doesn't."""
+        rules = [rule for rule in self._for(use) if not self._touches(rule, use)]
+        patterns = (pattern for rule in rules for pattern in _readings(rule))
+        return {
+            name
+            for each in patterns
+            for name in names_matching(each, use.paths[0], names, self._cwd)
+        }
 
     def uncovered(self, use: Use) -> str | None:
         """For allow rules: the first part of the call that none covers, or None if there's none."""
@@ -37,12 +47,11 @@ class Rules:
             return touches(rule.pattern, use.command)
         if rule.tool == "fetch":
             return _host_matches(rule.pattern, use.host)
-        # One leading slash may mean the repository's root, as it does in a .gitignore.
-        is_ambiguous = rule.pattern.startswith("/") and not rule.pattern.startswith("//")
-        readings = (rule.pattern, f".{rule.pattern}") if is_ambiguous else (rule.pattern,)
+        if rule.tool not in READING_TOOLS + EDITING_TOOLS:
+            return True
         return any(
             path_matches(pattern, path, self._cwd, follow_links=True)
-            for pattern in readings
+            for pattern in _readings(rule)
             for path in use.paths
         )
 
@@ -60,6 +69,12 @@ class Rules:
             ):
                 return str(path.relative_to(self._cwd) if self._cwd in path.parents else path)
         return None if use.paths else use.tool
+
+
+def _readings(rule: Rule) -> tuple[str, ...]:
+    """One leading slash may mean the repository's root, as it does in a .gitignore."""
+    is_ambiguous = rule.pattern.startswith("/") and not rule.pattern.startswith("//")
+    return (rule.pattern, f".{rule.pattern}") if is_ambiguous else (rule.pattern,)
 
 
 def _host_matches(pattern: str, host: str) -> bool:

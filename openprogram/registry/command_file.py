@@ -1,5 +1,6 @@
 """One markdown or TOML file as a `Command`, or as a `Skill`."""
 
+import shlex
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
@@ -119,9 +120,8 @@ class CommandFile:
         text, snippets, mentions = self._template.expand(context.arguments, variables, given)
         if self.is_skill and any(each != self.path for each in self.path.parent.iterdir()):
             text += f"\n\n(This skill's files are in {self.path.parent}.)"
-        options = TurnOptions(
-            self.header.text("model"), self.header.text("effort").lower(), self._allowed_tools
-        )
+        rules = [_with_variables(rule, variables) for rule in self._allowed_tools]
+        options = TurnOptions(self.header.text("model"), self.header.text("effort").lower(), rules)
         return Prompt(text, mentions=mentions, snippets=snippets, options=options)
 
     async def _choices(self, context: CommandContext) -> list[Choice]:
@@ -156,6 +156,13 @@ class CommandFile:
     @property
     def _allowed_tools(self) -> list[str]:
         return list(map(str, self.header.entries("allowed-tools")))
+
+
+def _with_variables(rule: str, variables: dict[str, str]) -> str:
+    quote = shlex.quote if rule.lower().startswith("bash") else str
+    for name, value in variables.items():
+        rule = rule.replace(f"${{{name}}}", quote(value))
+    return rule
 
 
 def _declaration(entry: Any) -> _Declared:

@@ -75,7 +75,8 @@ def _check_rules(settings: Config, folder: Path) -> None:
     rules = settings.permissions
     for rule in (*rules.allow, *rules.ask, *rules.deny):
         try:
-            Rule.parse(rule.removeprefix("full:"))
+            if Rule.parse(rule.removeprefix("full:")).tool != "bash" and not rule.isprintable():
+                raise UserError(f"{rule!r} has an escape in it. Put it in 'single quotes'.")
         except UserError as error:
             raise UserError(f"{config.place_of(folder, rule)}: {error}") from error
 
@@ -117,13 +118,11 @@ def _trusted_servers(
 ) -> dict[str, McpServer]:
     def claim(name: str, server: McpServer) -> Claim:
         variables = [f"{variable}={value}" for variable, value in server.env.items()]
+        scripts = [*server.command, *(os.path.join(server.cwd, word) for word in server.command)]
         headers = [f"with {header}: {value}" for header, value in server.headers.items()]
-        what = " ".join(
-            filter(None, (shlex.join([*variables, *server.command]), server.url, *headers))
-        )
-        return _claim_to_run(
-            f"Use the MCP server {name}: {what}", server, server.command, workspace
-        )
+        line, folder = shlex.join([*variables, *server.command]), server.cwd and f"in {server.cwd}"
+        what = " ".join(filter(None, (line, folder, server.url, *headers)))
+        return _claim_to_run(f"Use the MCP server {name}: {what}", server, scripts, workspace)
 
     return {name: each for name, each in servers.items() if trust.allows(claim(name, each))}
 

@@ -17,6 +17,8 @@ class ToolContext:
     ask: Callable[[str, Sequence[str]], Awaitable[str]]  # a question and its choices, to an answer
     delegate: Callable[[str], Awaitable[str]]  # a task, to a child agent's answer
     memory: dict[str, Any]  # the session's; or a child agent's own, which ends with it
+    # Of the names of files under a folder, those that the user's rules keep from this call.
+    ruled_out: Callable[[Path, Sequence[str]], set[str]]
 
     @property
     def workspace(self) -> Workspace:

@@ -1,6 +1,7 @@
 """config.toml: its shape, reading it, and changing one value."""
 
 import os
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,13 +39,15 @@ class McpServer(_Table, frozen=True):
     env: dict[str, str] = {}
     url: str = ""
     headers: dict[str, str] = {}
+    cwd: str = ""
+    disabled_tools: list[str] = []
     timeout: Seconds = 120
     enabled: bool = True
 
 
 class ShellHook(_Table, frozen=True):
     event: HookEvent
-    command: str
+    command: Annotated[str, msgspec.Meta(min_length=1)]
     tools: list[str] = []  # names, which may end in *; none means all
     timeout: Seconds = 30
 
@@ -117,6 +120,8 @@ def load(folder: str | Path) -> Config:
             for name in table
             if name not in Config.__struct_fields__
         ]
+        if not path.exists() and (misnamed := path.with_name("config.toml.txt")).exists():
+            ignored.append(f"{misnamed} isn't read. Rename it to config.toml.")
         return msgspec.convert({**table, "ignored": ignored}, Config)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         cause = mistakes.explain(error, text, _CHOICES)
@@ -146,7 +151,8 @@ def save(folder: str | Path, names: Sequence[str], value: Any) -> None:
 
 def place_of(folder: Path, value: str) -> str:
     """The file, and the line if `value` stands there as it reads."""
-    before, found, _ = read_text(path := _file_in(folder)).partition(value)
+    start = re.split(r"[\0-\x1f\\\"]", value)[0]  # up to where TOML would have an escape
+    before, found, _ = read_text(path := _file_in(folder)).partition(start or value)
     return f"{path}, line {len(f'{before}.'.splitlines())}" if found else str(path)
 
 
@@ -178,6 +184,8 @@ def _as_meant(written: dict[str, Any], text: str) -> dict[str, Any]:
     table: dict[str, Any] = tidy(written)
     mistakes.refuse_misspellings(table, _GUARDS, text)
     for section, value in table.items():
+        if section in ("plugins", "keys") and isinstance(value, dict):
+            _refuse_stray_rules(value, text)
         if section == "hooks" and isinstance(value, dict | list):  # [hooks] serves for a lone one
             table[section] = list(map(tidy, value if isinstance(value, list) else [value]))
         elif section == "permissions":
@@ -189,6 +197,14 @@ def _as_meant(written: dict[str, Any], text: str) -> dict[str, Any]:
         elif section in _ENTRIES and isinstance(value, dict):
             table[section] = {name: tidy(entry) for name, entry in value.items()}
     return table
+
+
+def _refuse_stray_rules(table: dict[str, Any], text: str) -> None:
+    """A line added at a file's end falls into its last table, and these take any name."""
+    for each in (table, *table.values()):
+        if isinstance(each, dict) and "(" in str(each.get("deny")):
+            line = mistakes.line_of(["deny"], text)
+            raise ValueError(f"line {line}: rules belong under [permissions]")
 
 
 def _as_written(name: str, table: Any) -> str:

@@ -9,13 +9,17 @@ from openprogram.errors import UserError
 from openprogram.settings import mistakes
 from openprogram.settings.config import McpServer, read_text
 
+_OTHER_NAMES = {"serverurl": "url", "httpurl": "url"}
+_VITAL = ("command", "args", "env", "url", "headers", "disabled", "enabled")
 _SECTIONS = ("mcpservers", "servers")
 
 
 class _Server(msgspec.Struct):
     command: str = ""
     args: list[str | int] = []
-    env: dict[str, str | int] = {}
+    env: dict[str, str | int | bool] = {}
+    cwd: str = ""
+    disabledtools: list[str] = []
     url: str = ""
     headers: dict[str, str] = {}
     disabled: bool = False
@@ -29,30 +33,32 @@ def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
     try:
         written = read_text(path)
         whole = msgspec.convert(json.loads(written.rstrip() or "{}"), dict[str, Any])
-        whole.pop("$schema", None)
         section = next((key for key in whole if key.lower() in _SECTIONS), "mcpServers")
         listed = msgspec.convert(whole.get(section, whole), dict[str, Any])
-        entries = {name: _as_meant(entry, written) for name, entry in listed.items()}
+        entries = {
+            name: _as_meant(entry, written)
+            for name, entry in listed.items()
+            if not _is_remark(name, entry)
+        }
         mistakes.check_each(entries, _Server, section)
         servers = msgspec.convert(entries, dict[str, _Server])
         for name, server in servers.items():
             if not (server.command or server.url or server.disabled or not server.enabled):
-                raise ValueError(
-                    f"line {mistakes.line_of([name], written)}: `{name}` is not `mcpServers`, "
-                    "nor has it a `command` or a `url`"
-                )
+                lack = "has no `command` or `url`" if section in whole else "is not `mcpServers`"
+                raise ValueError(f"line {mistakes.line_of([name], written)}: `{name}` {lack}")
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UserError(f"{path} can't be used: {mistakes.explain(error, written, {})}.") from error
 
     def text(value: object) -> str:
-        return (
-            str(value).replace("${CLAUDE_PLUGIN_ROOT}", plugin_root) if plugin_root else str(value)
-        )
+        word = str(value).lower() if isinstance(value, bool) else str(value)
+        return word.replace("${CLAUDE_PLUGIN_ROOT}", plugin_root) if plugin_root else word
 
     return {
         name: McpServer(
             command=[text(word) for word in (each.command, *each.args)] if each.command else [],
             env={variable: text(value) for variable, value in each.env.items()},
+            cwd=text(each.cwd),
+            disabled_tools=each.disabledtools,
             url=each.url,
             headers=each.headers,
             enabled=each.enabled and not each.disabled,
@@ -62,6 +68,15 @@ def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
 
 
 def _as_meant(entry: object, text: str) -> object:
-    if isinstance(entry := mistakes.with_normal_names(entry, text), dict):
-        mistakes.refuse_misspellings(entry, _Server.__struct_fields__, text)
-    return entry
+    if not isinstance(fields := mistakes.with_normal_names(entry, text), dict):
+        return entry
+    given = {
+        _OTHER_NAMES.get(key) or str(key): each for key, each in fields.items() if each is not None
+    }
+    mistakes.refuse_misspellings(given, _VITAL, text)
+    return given
+
+
+def _is_remark(name: str, entry: object) -> bool:
+    """JSON has no comments, so people write "_comment", "//" or "$schema"."""
+    return not name[:1].isalnum() and isinstance(entry, str)

@@ -3,8 +3,9 @@
 Time is linear: an unbounded repeat either ends its pattern, or can start only once in a run.
 """
 
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 REDACTED = "[redacted]"
 
@@ -98,6 +99,9 @@ _PATTERNS: list[tuple[str, Callable[[str], bool]]] = [
     (rf"(?i)[?&](?:key|sig|auth|[\w-]{{0,10}}signature)=({_BARE}{{8,}})", _is_generated),
     (rf"(?i){_NAME}{_IS}\\?[\"'`]?({_BARE}{{6,}})", _is_generated),
     (rf"(?i)-{_NAME} +[\"']?({_BARE}{{6,}})", _is_generated),
+    (r"\A/(?i:login) +\S+ +(\S{8,})", _is_filled_in),
+    (r"\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) +[\"']?[^\s:]{1,100}:([^\s\"']{4,})", _is_filled_in),
+    (r"\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p[\"']?([^\s\"']{4,})", _is_filled_in),
     # People choose passwords, so a plain word counts where it can't be a variable.
     (rf"(?i){_PASSWORD}{_IS}[\"']([^\s\"'][^\n\"']{{4,200}})[\"']", _is_password),
     (rf"(?i){_PASSWORD}=({_BARE}{{6,200}}+)(?![^\s&;\"'])", _is_password),
@@ -113,11 +117,29 @@ _URL_LOGIN = re.compile(r"(?s)^((?:\w*:?/+)?+)(?:[^/:]*:(?!\d+/).*|[^/]*)@")
 _URL_VALUE = re.compile(r"=[^&$][^&]*")
 
 
+_SHORTEST_KEY = 16
+_known_keys: set[str] = set()
+
+
+def recognise(keys: Iterable[str]) -> None:
+    """From now on, whatever their shape. The environment's own are known from the start."""
+    _known_keys.update(key for key in keys if len(key) >= _SHORTEST_KEY)
+
+
+recognise(
+    value.strip()
+    for name, value in os.environ.items()
+    if name.endswith(("_KEY", "_TOKEN")) and _is_generated(value) and "/" not in value[:2]
+)
+
+
 def has_credential(text: str) -> bool:
-    return any(_secrets(text))
+    return any(key in text for key in tuple(_known_keys)) or any(_secrets(text))
 
 
 def redact(text: str) -> str:
+    for key in tuple(_known_keys):  # a copy, as an export runs in a thread
+        text = text.replace(key, REDACTED)
     pieces: list[str] = []
     at = 0
     for start, end in sorted(_secrets(text)):

@@ -29,21 +29,21 @@ def image_chip(document: Document, data: bytes, name: str = "The image") -> Chip
     return Chip(label, image.content, image.media_type)
 
 
-def dropped_image(document: Document, text: str) -> Chip | None:
-    """Terminals paste a dropped file as its full path: bare, quoted, escaped or as a URL."""
+def dropped_images(document: Document, text: str) -> Parts:
+    """Terminals paste dropped files as their full paths: bare, quoted, escaped or as URLs."""
     if len(text) > MAX_PLAIN_CHARACTERS or not _IMAGE_FILE.search(text):
-        return None
+        return []
     text = text.strip()
-    for path in (
-        text,
-        text.strip("'\""),
-        unquote(text.removeprefix("file://")),
-        *_shell_word(text),
-    ):
-        if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.R_OK):
-            with open(path, "rb") as file:
-                return image_chip(document, file.read(MAX_IMAGE_BYTES + 1), os.path.basename(path))
-    return None
+    urls = [unquote(line.strip().removeprefix("file://")) for line in text.split("\n")]
+    for paths in ([text], [text.strip("'\"")], urls, _shell_words(text)):
+        if paths and all(map(_is_an_image_file, paths)):
+            chips: Parts = []
+            for path in paths:
+                with open(path, "rb") as file:
+                    data, name = file.read(MAX_IMAGE_BYTES + 1), os.path.basename(path)
+                chips += [image_chip(document.insert_parts(chips), data, name), " "]
+            return chips[:-1]
+    return []
 
 
 def images_in(document: Document) -> list[Attachment]:
@@ -64,9 +64,13 @@ def unsent_draft(messages: list[UserMessage]) -> Parts:
     return [as_part(part) if isinstance(part, str) else part for part in parts]
 
 
-def _shell_word(text: str) -> list[str]:
+def _is_an_image_file(path: str) -> bool:
+    is_there = os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.R_OK)
+    return is_there and bool(_IMAGE_FILE.search(path))
+
+
+def _shell_words(text: str) -> list[str]:
     try:
-        words = shlex.split(text)
+        return shlex.split(text)
     except ValueError:
         return []
-    return words if len(words) == 1 else []

@@ -60,6 +60,7 @@ def Foot(chat: Chat) -> Element:
     card = (
         call
         and call.id != set_aside
+        and (is_full or not view)
         and keyed((call.id, call.subject, call.diff, call.question), ApprovalCard(chat, call))
     )
     if card and rows < _ROOM_FOR_BOTH:

@@ -62,7 +62,7 @@ def _tokens(client: Client) -> str:
     tokens = (
         client.state.turn_tokens + sum(len(item.text) for item in arriving) // _CHARACTERS_A_TOKEN
     )
-    return f"{short_number(tokens)} tokens" if tokens else ""
+    return f"{short_number(tokens)} tokens" if tokens > 1 else ""
 
 
 def _progress_bar(fraction: float | None) -> str:
@@ -77,7 +77,9 @@ def Remarks(chat: Chat) -> Element:
     """Waiting messages, and whatever the last key had to say."""
     queue = use_store(chat.client, lambda: chat.client.transcript.queue)
     flash, set_aside = use_signal(chat.flash), use_signal(chat.set_aside)
-    if use_store(chat.client, lambda: (call := chat.approval()) and call.id == set_aside):
+    is_covered = use_signal(chat.view) and not chat.terminal.screen.is_full
+    asking = use_store(chat.client, lambda: (call := chat.approval()) and call.id)
+    if asking and (is_covered or asking == set_aside):
         keys = chat.key_for("approvals")
         flash = flash or Flash(f"An approval is waiting: {keys} shows it.", "warning")
     waiting = [

@@ -11,7 +11,7 @@ _NEXT_LETTER_SECONDS = 0.3
 def use_letter_keys(
     act: Callable[[str], object], type_instead: Callable[[str], object], priority: int
 ) -> Callable[[str], None]:
-    """Give a letter to the function that is returned. It acts after a pause, or at Enter.
+    """Give a letter to the function that is returned. It acts at a pause, Enter or itself again.
 
     If another key comes first, the letter is typed. `priority` must be above the caller's own.
     """
@@ -24,7 +24,8 @@ def use_letter_keys(
 
     def on_key(key: Key) -> bool:
         hold("")
-        (act if key.name == "enter" else type_instead)(held)
+        is_meant = key.name == "enter" or (key.name == held and held.isalpha())
+        (act if is_meant else type_instead)(held)
         return key.name == "enter"
 
     use_effect(lambda: act_after_a_pause() if held else None, [held])

@@ -63,4 +63,6 @@ def Picker(
 def _matches(options: Sequence[Option], labels: Finder, query: str) -> list[int]:
     wanted = query.casefold().strip()
     by_detail = (n for n, option in enumerate(options) if wanted in option.detail.casefold())
-    return list(dict.fromkeys([*labels.find(query), *by_detail]))
+    by_label = labels.find(query)
+    whole = (n for n in by_label if wanted in options[n].label.casefold())
+    return list(dict.fromkeys([*whole, *by_detail, *by_label]))

@@ -11,7 +11,7 @@ from openprogram.agent.models import ModelAccess
 from openprogram.agent.prompt import system_prompt
 from openprogram.errors import UserError
 from openprogram.protocol.events import ViewOpened
-from openprogram.protocol.items import ToolCall, UserMessage
+from openprogram.protocol.items import Attachment, ToolCall, UserMessage
 from openprogram.protocol.requests import Decide, Submit
 from openprogram.protocol.state import Mode, Queued, SessionState
 from openprogram.registry.backends import Backend
@@ -39,6 +39,7 @@ class Context:
         self.arguments, self.project = arguments, scope
         self.user: User = seat.user
         self.sessions = stored.StoredSessions(seat.hub)
+        self.images: list[Attachment] = []  # that came with the command, and go with what it sends
         self._seat, self._submit = seat, submit
 
     @property
@@ -145,7 +146,7 @@ class Context:
 
     async def send(self, text: str, *, steer: bool = True) -> None:
         await self._submit(
-            Submit(secrets.token_hex(16), text, mentions=find_mentions(text), steer=steer)
+            Submit(secrets.token_hex(16), text, self.images, find_mentions(text), steer=steer)
         )
         self.project = self._seat.scope()
 
@@ -183,8 +184,7 @@ class TurnControl:
         self._controlled().compact(self._scope, focus)
 
     def waiting(self) -> list[ToolCall]:
-        calls = (item for item in self._seat.session.open_turn() if isinstance(item, ToolCall))
-        return [call for call in calls if call.status == "waiting"]
+        return self._seat.session.waiting()
 
     def decide(self, decision: Decide) -> None:
         self._seat.session.decide(decision)

@@ -13,7 +13,7 @@ from openprogram.permissions import Rule
 from openprogram.protocol.events import Choice
 from openprogram.protocol.images import MAX_IMAGES
 from openprogram.protocol.items import TurnOptions, UserMessage
-from openprogram.protocol.requests import Submit
+from openprogram.protocol.requests import Decide, Submit
 from openprogram.protocol.state import EFFORTS
 from openprogram.registry import invocation
 from openprogram.registry.commands import Command, Prompt
@@ -60,6 +60,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         called = None  # as in "/tmp is full"
     if called:
         command, context = await resolve(seat, scope, called)
+        context.images = [each for each in request.attachments if each.is_image]
         if command.run:
             if request.key:  # sent again after a reconnection, it must not run twice
                 seat.hub.log.mark_command(request.key)
@@ -78,6 +79,8 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         *request.attachments,
         *await attach(mentions, scope.workspace, gate, seat.user),
     ]
+    if request.steer and not (called or attachments) and _answers_a_question(seat, message.text):
+        return False
     if sum(attachment.is_image for attachment in attachments) > MAX_IMAGES:
         raise UserError(f"A message can carry {MAX_IMAGES} images at most.")
     added = await BoundSession(seat.session, scope).announce(
@@ -92,7 +95,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         and message.options == TurnOptions()
         and not message.snippets
     )
-    seat.hub.log.mask.learn([*scope.models.keys_held(), *api_keys_in(request.text)])
+    seat.hub.keep_secret(api_keys_in(request.text))
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
         seat.turns.submit(message, scope, request.key, joins_the_turn)
     return True
@@ -171,6 +174,14 @@ async def _ask_for_control(seat: Seat) -> None:
         seat.take(stored.fork(seat.hub, seat.turns, None))
     else:
         seat.take_control()
+
+
+def _answers_a_question(seat: Seat, text: str) -> bool:
+    """Words sent while the agent waits for an answer are that answer."""
+    asking = next((call for call in seat.session.waiting() if call.question), None)
+    if asking:
+        seat.session.decide(Decide(asking.id, approve=True, feedback=text))
+    return asking is not None
 
 
 def _require_room(message: UserMessage, seat: Seat, scope: Scope) -> None:

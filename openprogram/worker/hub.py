@@ -1,10 +1,11 @@
 """The worker's sessions and projects. A session stays loaded while it has a client or a turn."""
 
 import asyncio
+import contextlib
 import functools
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from openprogram.errors import UserError
 from openprogram.protocol.events import Shown
 from openprogram.protocol.items import Notice
 from openprogram.protocol.state import SessionState
+from openprogram.text import credentials
 from openprogram.worker.ending import WORKER_STOPPED, recover
 from openprogram.worker.log import EventLog
 from openprogram.worker.project import LoadedProject
@@ -86,7 +88,14 @@ class Hub:
 
     def scope(self, state: SessionState, environment: Mapping[str, str], attended: bool) -> Scope:
         workspace, http = self.workspace(state), SessionHttp(self._pool, environment)
-        return Scope(workspace, self.project(workspace), environment, http, attended)
+        scope = Scope(workspace, self.project(workspace), environment, http, attended)
+        with contextlib.suppress(UserError):  # a damaged keys.json is reported where it is needed
+            self.keep_secret(scope.models.keys_held())
+        return scope
+
+    def keep_secret(self, keys: Sequence[str]) -> None:
+        self.log.mask.learn(keys)
+        credentials.recognise(keys)
 
     def tidy(self) -> None:
         """Unload what nobody needs, and count down to the exit if that was everything."""

@@ -122,6 +122,10 @@ class Session:
     def items(self, after: int = 0) -> list[Item]:
         return list(self._log.items(self.state.id, after))
 
+    def waiting(self) -> list[ToolCall]:
+        calls = self.open_turn() if self._approvals else []
+        return [call for call in calls if isinstance(call, ToolCall) and call.status == "waiting"]
+
     def add(self, item: AnyItem) -> AnyItem:
         return cast(AnyItem, self.commit([item])[0])
 

@@ -110,7 +110,10 @@ class Jobs:
             job.stirred.set()
             job.ended.set()
         self._publish()
-        self._session.tell_model(f"Background job {job.id} ({job.label}) ended: {job.outcome}.")
+        news = f"Background job {job.id} ({job.label}) ended: {job.outcome}."
+        self._session.tell_model(news)
+        if job.status == "failed":
+            self._session.warn(f"{news} /jobs {job.id} shows its output.")
         await self._report_protected_names(job)
 
     async def _report_protected_names(self, job: Job) -> None:

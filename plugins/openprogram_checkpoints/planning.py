@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from openprogram.api import count
 from openprogram_checkpoints.records import Owned, Step
+from openprogram_checkpoints.scanning import IGNORED
 from openprogram_checkpoints.store import NAMED_PER_REASON, Store
 from openprogram_checkpoints.versions import ABSENT, Change, Version, parents, shown
 
@@ -21,6 +22,7 @@ class Plan:
     merged: set[str] = field(default_factory=set)
     conflicts: dict[str, str] = field(default_factory=dict)  # with the reason
     lost: list[str] = field(default_factory=list)  # what changed, and has no copy
+    ignored: list[str] = field(default_factory=list)  # likewise, but mostly caches
     uncovered: dict[str, list[str]] = field(default_factory=dict)
 
     def listed(self) -> list[Change]:
@@ -37,7 +39,12 @@ class Plan:
         return [
             *_bounded([f"conflict  {line}" for line in conflicts]),
             *_bounded([f"no copy   {line}" for line in self.lost]),
+            *self._ignored_line(),
         ]
+
+    def _ignored_line(self) -> list[str]:
+        more = f" and {count(len(self.ignored) - 1, 'other')}" * (len(self.ignored) > 1)
+        return [f"no copy   {shown(path)}{more}: {IGNORED}" for path in self.ignored[:1]]
 
     def preview(self) -> str:
         writes = [
@@ -52,7 +59,7 @@ class Plan:
         sections = {"Left alone:": self.left_alone(), "Not covered:": gaps}
         lines = _bounded(writes) or ["No file would change."]
         if len(writes) > _SEEN_AT_A_GLANCE:
-            left = len(self.conflicts) + len(self.lost)
+            left = len(self.conflicts) + len(self.lost) + len(self.ignored)
             lines.insert(
                 0, f"{count(len(writes), 'file')}{f', and {left} left alone' * bool(left)}:"
             )
@@ -110,7 +117,10 @@ def drop_blocked(store: Store, plan: Plan) -> None:
 def _plan_path(store: Store, plan: Plan, path: str, history: list[Owned]) -> None:
     changes, now = _joined([owned.change for owned in history]), store.current(path)
     if gap := next((change.gap for change in changes if change.gap), now.gap):
-        plan.lost.append(f"{shown(path)}: {gap}")
+        if gap == IGNORED:
+            plan.ignored.append(path)
+        else:
+            plan.lost.append(f"{shown(path)}: {gap}")
         return
     if any(owned.is_shared for owned in history):
         plan.conflicts[path] = "another session's command ran at the same time"

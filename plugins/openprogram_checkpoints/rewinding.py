@@ -169,8 +169,7 @@ async def _fork(context: CommandContext, message: UserMessage, step: int) -> Non
 
 
 def _report(context: CommandContext, done: str, plan: Plan, can_undo: bool = True) -> None:
-    files = f": {count(len(plan.listed()), 'file')} put back" if plan.writes else ""
-    context.user.tell(f"{done}{files}.{' /rewind undo takes this back.' * can_undo}")
+    context.user.tell(f"{done}.{' /rewind undo takes this back.' * can_undo}")
     if left := plan.left_alone():
         context.user.warn("\n".join(["Left alone:", *left]))
 

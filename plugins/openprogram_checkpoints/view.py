@@ -57,6 +57,8 @@ class Reviewer(Signal[int]):
 
     @property
     def letter_keys(self) -> list[tuple[str, str]]:
+        if self._screen.transcript.waiting():  # its card has the letters
+            return []
         can_unaccept = bool(self.listing and self.listing.has_accepted)
         return [*_ACTING_KEYS] * bool(self.files) + [_UNACCEPT_KEY] * can_unaccept
 
@@ -142,6 +144,7 @@ class Reviewer(Signal[int]):
 def Changes(screen: Screen) -> Element:
     reviewer = use_memo(lambda: Reviewer(screen), [])
     use_store(reviewer, lambda: reviewer.value)
+    use_store(screen, lambda: reviewer.letter_keys)
     progress = use_store(screen, lambda: _progress(screen))
     use_effect(reviewer.refresh, [progress])
     unless_typing = use_letter_keys(reviewer.choose, screen.set_draft, _PRIORITY + 1)

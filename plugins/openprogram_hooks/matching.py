@@ -7,8 +7,9 @@ from openprogram.api import ShellHook
 
 
 def names_in(hook: ShellHook) -> list[str]:
-    """`a|b` and `a.*` are how Claude Code's matchers have them."""
-    return re.findall(r"[^\s,|]+", " ".join(hook.tools).replace(".*", "*"))
+    """Claude Code's matchers have `^(a|b)$` and `a.*`. Of a rule, `a(x)`, only the tool counts."""
+    written = re.sub(r"(?<=\w)\([^)]*\)", "", " ".join(hook.tools))
+    return re.findall(r"[^\s,|()^$]+", written.replace(".*", "*"))
 
 
 def matches(name: str, tool: str) -> bool:

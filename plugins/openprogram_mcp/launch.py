@@ -36,12 +36,16 @@ class Launch:
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
         command = [_expand(word, inherited) for word in settings.command]
+        command[:1] = map(os.path.expanduser, command[:1])
+        folder = project.workspace.root / os.path.expanduser(_expand(settings.cwd, inherited))
+        if not folder.is_dir():
+            raise UserError(f"Its cwd, `{folder}`, is not a folder.")
         words = (word for value in headers.values() for word in value.split())
         secrets = (*own.values(), *words, *secret_arguments(command))
         return cls(
             command,
             {**inherited, **own},
-            project.workspace.root,
+            folder,
             url,
             headers,
             project.workspace.state_folder,

@@ -30,7 +30,12 @@ class ReadArguments(Struct, frozen=True):
 
 
 def tools_of(servers: Sequence[Server]) -> list[Tool]:
-    listed = [(server, tool) for server in servers for tool in server.offer.tools]
+    listed = [
+        (server, tool)
+        for server in servers
+        for tool in server.offer.tools
+        if tool.name not in server.settings.disabled_tools
+    ]
     names = _names([(server.name, tool.name) for server, tool in listed])
     tools = [
         Tool(

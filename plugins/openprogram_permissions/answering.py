@@ -43,7 +43,7 @@ def _meant(context: CommandContext, *, question: bool) -> tuple[ToolCall, str]:
     first, _, rest = context.arguments.partition(" ")
     if first in waiting and (rest or not question):
         return waiting[first], rest.strip()
-    if not waiting or (first.isdecimal() and not question):
+    if not waiting or (context.arguments.isdecimal() and not question):
         raise UserError(f"No such {'question' if question else 'approval'} is waiting.")
     if len(waiting) > 1:
         raise UserError(f"Several are waiting. Say which: {', '.join(waiting)}.")

@@ -23,11 +23,13 @@ async def close_turn(session: Session) -> str | None:
     has_changed = any(change.item >= start for change in ledger.changes.values())
     has_checked = any(run.call.id >= start and run.status != "unknown" for run in ledger.runs)
     has_claimed = ledger.claim is not None and ledger.claim[0].id >= start
+    found_none = any(run.call.id >= start and run.found_no_tests for run in ledger.runs)
     ledger.forget_history()
     session.memory[_LEDGER] = ledger
     session.publish("verdict", None if verdict.kind == "quiet" else verdict.kind)
     has_run = ledger.last_command >= start
     doubt = "no command was recognised as a test" if has_run else "no run was seen"
+    doubt = "the run found no tests" if found_none else doubt
     line = joined(
         verdict.text * (verdict.kind != "quiet" and (has_changed or has_checked)),
         f"says tests pass, but {doubt}" * has_claimed,

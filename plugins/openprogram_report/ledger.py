@@ -127,7 +127,7 @@ class Ledger:
     def _run(self, run: Run) -> None:
         self.runs.append(run)
         kind = run.check.runner.kind
-        self._tests_ran |= kind == "tests"
+        self._tests_ran |= kind == "tests" and not run.found_no_tests
         if run.has_failures:
             self.failures.pop(run.check, None)
             self.failures[run.check] = run

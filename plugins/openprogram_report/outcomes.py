@@ -22,6 +22,7 @@ class Run(NamedTuple):
     status: Status
     has_failures: bool  # also when it is partial because a pipe hid the exit code
     evidence: str
+    found_no_tests: bool = False
 
 
 _N = r"[1-9]\d*"
@@ -86,7 +87,7 @@ def runs_of(call: ToolCall, line: Line) -> list[Run]:
         if line.hides_exit and code is not None and (status != "passed" or not says):
             exited += " may be another command's"
         evidence = f"{summary} · {exited}" if summary else exited
-        runs.append(Run(call, check, status, "failed" in (says, status), evidence))
+        runs.append(Run(call, check, status, "failed" in (says, status), evidence, says == "empty"))
     return runs
 
 

@@ -29,13 +29,13 @@ class GlobArguments(Struct, frozen=True, forbid_unknown_fields=True):
 async def plan_grep(arguments: GrepArguments, context: ToolContext) -> Action:
     from openprogram_search.searching import plan_search
 
-    return await plan_search(context.workspace, arguments.path, arguments.glob, arguments.pattern)
+    return await plan_search(context, arguments.path, arguments.glob, arguments.pattern)
 
 
 async def plan_glob(arguments: GlobArguments, context: ToolContext) -> Action:
     from openprogram_search.searching import plan_search
 
-    return await plan_search(context.workspace, arguments.path, arguments.pattern, regex=None)
+    return await plan_search(context, arguments.path, arguments.pattern, regex=None)
 
 
 @hookimpl

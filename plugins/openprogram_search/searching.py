@@ -7,11 +7,21 @@ import signal
 import sys
 from asyncio.subprocess import PIPE
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from openprogram.api import Action, Result, UserError, Workspace, count, list_files, looks_secret
+from openprogram.api import (
+    Action,
+    Result,
+    ToolContext,
+    UserError,
+    Workspace,
+    count,
+    list_files,
+    looks_secret,
+)
 from openprogram_search.globs import glob_to_regex, split_base
 
 TIME_LIMIT = 20.0
@@ -25,36 +35,46 @@ class Tally(msgspec.Struct):
     skipped: dict[str, int]
 
 
-async def plan_search(workspace: Workspace, path: str, glob: str, regex: str | None) -> Action:
+async def plan_search(context: ToolContext, path: str, glob: str, regex: str | None) -> Action:
     """With no `regex`, the search is for the files themselves."""
-    base, glob_within = split_base(glob)
+    workspace, (base, glob_within) = context.workspace, split_base(glob)
     named = os.path.join(path, base) if base else path
     if "\0" in named:
         raise UserError("The path holds a NUL. Give the path of a folder or a file.")
     root = await asyncio.to_thread(workspace.resolve, named)
 
-    def prepare() -> bytes:
+    def prepare() -> tuple[bytes, int]:
         if workspace.resolve(named) != root:
             raise UserError(f"{named} now leads somewhere else. Make the call again.")
         if not os.path.exists(root):
             raise UserError(f"{named} doesn't exist. Search a folder above it.")
-        return _request(workspace, root, glob_within, regex)
+        if not root.is_dir():  # the gate has judged this very file
+            return _request(workspace, root.parent, [root.name], set(), glob_within, regex), 0
+        ruled_out = context.ruled_out(root, listed := list_files(root))
+        names = [name for name in listed if name not in ruled_out]
+        secrets = set() if regex is None else _secrets(workspace, root, names)
+        return _request(workspace, root, names, secrets, glob_within, regex), len(ruled_out)
 
     async def run() -> Result:
-        rows, tally = await _scan(await asyncio.to_thread(prepare))
+        request, left_out = await asyncio.to_thread(prepare)
+        rows, tally = await _scan(request)
         if tally is None:
             return _timed_out(rows)
-        return _files_found(rows, tally) if regex is None else _lines_found(rows, tally)
+        result = _files_found(rows, tally) if regex is None else _lines_found(rows, tally)
+        note = f"\n[The user's rules keep {count(left_out, 'file')} out of this search.]"
+        return replace(result, output=result.output + note) if left_out else result
 
     return Action(glob if regex is None else regex, run, (root,))
 
 
-def _request(workspace: Workspace, root: Path, glob: str, regex: str | None) -> bytes:
-    if root.is_dir():
-        folder, names = root, list_files(root)
-        secrets = set() if regex is None else _secrets(workspace, folder, names)
-    else:  # the gate has judged this very file
-        folder, names, secrets = root.parent, [root.name], set()
+def _request(
+    workspace: Workspace,
+    folder: Path,
+    names: list[str],
+    secrets: set[str],
+    glob: str,
+    regex: str | None,
+) -> bytes:
     shown_as = "" if folder == workspace.cwd else os.path.join(workspace.display(folder), "")
     return marshal.dumps(
         {

@@ -21,7 +21,12 @@ async def new(context: CommandContext) -> None:
 
 
 async def resume(context: CommandContext) -> None:
-    context.resume(context.arguments or await _pick_session(context))
+    if context.arguments:
+        context.resume(context.arguments)
+    elif choices := await other_sessions(context):
+        context.resume(await context.user.pick("Resume a session", choices))
+    else:
+        context.user.tell("There is no other session yet.")
 
 
 async def fork(context: CommandContext) -> None:
@@ -42,12 +47,6 @@ async def other_sessions(context: CommandContext) -> list[Choice]:
     others = [session for session in context.sessions.all() if session.id != current.id]
     others.sort(key=lambda session: (not _needs_you(session), session.cwd != current.cwd))
     return [] if context.arguments else [_choice(each, current) for each in others]
-
-
-async def _pick_session(context: CommandContext) -> str:
-    if not (choices := await other_sessions(context)):
-        raise UserError("There is no other session yet.")
-    return await context.user.pick("Resume a session", choices)
 
 
 def _needs_you(session: SessionState) -> bool:

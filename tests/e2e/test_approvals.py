@@ -118,3 +118,43 @@ def test_line_mode_has_the_same_answers(world, model):
     app.enter("2")
     app.see("Nothing is scripted")
     assert sorted(os.listdir(world.project)) == ["a", "b"]
+
+
+def test_words_typed_at_a_card_answer_only_a_question(world, model):
+    model.reply(call("write", path="a", content=""))
+    model.reply(call("question", question="Which?", choices=["This", "That"]))
+    app = world.tui("go")
+    app.wait_until_armed()
+    app.send("you should")
+    app.see_draft("you should")
+    app.wait_until_armed()
+    assert "always" not in app.text
+    app.press("a")
+    app.see_draft("you shoulda")
+    app.press("ctrl+u")
+    app.approve("n")
+    app.wait(lambda: "1\xa0This" in app.text and app.style_of("1\xa0This")["bold"])
+    app.enter("2 but behind a flag")
+    app.see("Nothing is scripted")
+    assert model.said("tool")[-1].endswith("answered: 2 but behind a flag")
+    assert os.listdir(world.project) == [] and model.said("user") == ["go"]
+
+
+def test_only_the_mode_that_shift_tab_stops_on_judges_a_waiting_call(world, model):
+    model.reply(call("write", path="a", content=""))
+    app = world.tui("go")
+    app.wait_until_armed()
+    app.press("shift+tab", "shift+tab")
+    app.see("Plan mode changes nothing")
+    assert os.listdir(world.project) == []
+
+
+def test_inline_a_view_opens_while_a_card_waits(world, model):
+    model.reply(call("write", path="a", content=""))
+    app = world.tui("--no-alt-screen", "go")
+    app.wait_until_armed()
+    app.press("ctrl+t")
+    app.see("Conversation", "An approval is waiting")
+    app.press("ctrl+o")
+    app.approve()
+    app.see("✓ Write")

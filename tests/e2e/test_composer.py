@@ -2,6 +2,7 @@ import base64
 import json
 import os
 import re
+import shlex
 import sys
 
 import pytest
@@ -370,3 +371,20 @@ def test_a_screen_reader_gets_plain_appended_text(world, model):
         and "You: lamp\b \b\r\n" in output
     )
     assert [output.count(words) for words in ("Approval:", "is running", "exit 0")] == [1, 1, 1]
+
+
+def test_several_dropped_images_go_along_with_a_command_that_sends(world, model):
+    paths = [world.write(name, PNG) for name in ("a b.png", "c.png")]
+    app = world.tui()
+    app.see("openai/mock")
+    app.send("/queue ")
+    app.paste(shlex.join(map(str, paths)))
+    app.see_draft("/queue [image #1] [image #2]")
+    sent(app, model)
+    assert json.dumps(model.requests[0]).count(base64.b64encode(PNG).decode()) == 2
+
+
+def test_the_palette_puts_a_name_before_a_description(world):
+    app = world.tui()
+    app.press("f2", *"undo")
+    app.see("▸ /undo")

@@ -33,13 +33,44 @@ def test_what_was_typed_ahead_waits_for_the_next_prompt(world, model):
     app = world.spawn(COMMAND, "tui", "--plain", "go")
     app.wait(lambda: model.requests)
     app.emulator.on_reply(None)
-    app._queue(b"y\nhalf")
+    app.send("y\n")
+    app.see("That is sent after this turn.")
+    app.send("half")
     app.see("half")
     gate.set()
     app.see("1 approve")
     app.enter("n")
     app.wait(lambda: app.text.endswith("You: half"))
     assert model.said("user") == ["go", "y"] and os.listdir(world.project) == []
+
+
+def test_a_paste_during_a_turn_waits_as_one_message(world, model):
+    model.reply(gate := Gate(), "Done.")
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("Look:\r!touch ran\r/new\rend")
+    gate.set()
+    app.see("You: Look:\n!touch ran\n/new\nend")
+    app.press("enter")
+    app.see("Nothing is scripted")
+    assert model.said("user")[1] == "Look:\n!touch ran\n/new\nend" and not os.listdir(world.project)
+
+
+def test_ctrl_c_drops_a_line_and_ctrl_d_leaves_a_turn_running(world, model):
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain")
+    app.see("You:")
+    app.send("half a thought")
+    app.see("thought")
+    app.send("\x03")
+    app.see("again to leave.\nYou:")
+    app.send("\x1b[A")
+    app.see("leave.\nYou: half a thought")
+    app.press("enter")
+    app.wait(lambda: model.requests and world.sessions()[0]["state"] == "running")
+    app.send("\x04")
+    app.see("The turn goes on")
+    assert app.exit_status() == 0 and model.said("user") == ["half a thought"]
 
 
 def test_ctrl_c_stops_the_turn_and_not_the_app(world, model):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from openprogram.api.testing import Harness
 from support.model import Gate, call
 from support.waiting import until
 
@@ -76,3 +77,26 @@ def test_settings_that_name_nothing_are_remarked_on(world):
     world.configure('[permissions]\ndeny = ["wirte"]\n[providers.olama]\n[plugins.fetc]')
     for said in (world.run("-p", "go").stderr, world.run("doctor").stdout):
         assert "Is it write?" in said and "[providers.olama]" in said and "mean fetch" in said
+
+
+@pytest.mark.parametrize("pattern", ["customers/**", "/customers", "*.csv", "./customers/a.csv"])
+@pytest.mark.parametrize("verdict", ["deny", "ask"])
+def test_a_search_skips_what_a_rule_covers(tmp_path, verdict, pattern):
+    with Harness(tmp_path, config=f'[permissions]\n{verdict} = ["read({pattern})"]') as app:
+        (app.cwd / "customers").mkdir()
+        (app.cwd / "customers/a.csv").write_text("needle private")
+        (app.cwd / "link.txt").symlink_to("customers/a.csv")
+        (app.cwd / "open.txt").write_text("needle public")
+        found = app.call("grep", pattern="needle").output
+        assert "public" in found and "private" not in found and "rules keep 1 file" in found
+        assert "a.csv" not in app.call("glob", pattern="*").output
+        named = app.call("grep", pattern="needle", path="customers/a.csv")  # approved, if it asks
+        assert ("private" in named.output) == (verdict == "ask")
+        if verdict == "deny":
+            assert app.call("bash", command="cat cust*/a.csv", access="read").status == "denied"
+
+
+def test_an_escape_that_toml_has_eaten_is_named(world):
+    world.configure('[permissions]\ndeny = ["read(data\\backup)"]')
+    said = world.run("-p", "go").stderr
+    assert "line 2" in said and said.count("single quotes") == 1

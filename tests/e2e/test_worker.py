@@ -133,3 +133,16 @@ def test_api_keys_reach_the_model_but_not_the_disk(world, model):
     app.see("Nothing is scripted")
     assert re.fullmatch(r"try \[hidden \w+\.*\] now", model.said("user")[0])
     assert KEY in model.said("tool")[0]
+
+
+def test_a_providers_key_is_known_whatever_its_shape(world, model):
+    key = world.env["MISTRAL_API_KEY"] = "zx81kq0plm29vb73nc45rt67yu10io32"
+    app = world.tui()
+    app.enter("!echo $MISTRAL_API_KEY")
+    app.see(key, "? for keys")
+    app.enter(f"it is {key}")
+    app.see("Nothing is scripted")
+    exported = world.run("sessions", "export", world.sessions()[0]["id"]).stdout
+    assert "it is [redacted]" in exported and key not in exported
+    assert model.said("user")[0].count(key) == 1
+    assert key not in (world.state / "history.jsonl").read_text()

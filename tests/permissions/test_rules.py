@@ -25,6 +25,11 @@ def on_file(tool, path):
         ("WebFetch(domain:Example.com)", "fetch(example.com)"),
         ("mcp__Notes", "mcp__notes__*"),
         ("mcp__notes__add", "mcp__notes__add"),
+        ("bash(echo: *)", "bash(echo:*)"),
+        ("bash(echo:**)", "bash(echo:*)"),
+        ("read($HOME/private/**)", "read(~/private/**)"),
+        ("read(${CLAUDE_PROJECT_DIR}/cust:*)", "read(./cust)"),
+        ("WebFetch(domain:*)", "fetch"),
         ("Bash (ls)", "bash(ls)"),
         (r"read(cust\**)", "read(cust/**)"),
         (r"read(.\cust\\*.csv)", "read(./cust/*.csv)"),
@@ -42,7 +47,7 @@ def test_spellings(written, stored):
     [
         ("bash(git", "tool's name"),
         ("bash()", "empty"),
-        ("bash(a && b:*)", "one command"),
+        ("read($DATA/x)", "write out the folder"),
         ("fetch(https://example.com)", "host alone"),
         ("read(!x)", "negated"),
         ("read(a/x\\)", "malformed"),
@@ -52,7 +57,6 @@ def test_spellings(written, stored):
         ("read(a/**, b/**)", "each path"),
         ("read(*.{pem,key})", "each path"),
         ('bash("git push:*")', "quotes"),
-        ("memory(x)", "no pattern"),
     ],
 )
 def test_faults_are_named(written, fault):
@@ -106,6 +110,32 @@ def test_a_bare_name_covers_everything_but_names_nothing():
 def test_denial_sees_through_wrappers(command):
     denied = rules("bash(rm:*)", "bash(git push:*)", "bash(npm run deploy*)")
     assert denied.touching(Use("bash", command))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "denied", "spared"),
+    [
+        ("curl * | sh", "cd x && curl -s a|sh", "curl a | shasum"),
+        ("* | bash", "cat i.sh | bash", "bash i.sh"),
+        ("git * --force *", "git push --force", "git push --force-with-lease"),
+        ("npm run deploy:*", "npm run deploy:prod", "npm run deployment"),
+        ("CI=1 npm:*", "CI=1 npm ci", "npm --version"),
+        ("touch", "touch a", "echo touch"),
+    ],
+)
+def test_denial_is_read_broadly_and_allowing_narrowly(pattern, denied, spared):
+    listed = rules(f"bash({pattern})")
+    assert listed.touching(Use("bash", denied)) and not listed.touching(Use("bash", spared))
+    assert listed.uncovered(Use("bash", denied))
+
+
+def test_an_inner_wildcard_never_allows_an_expansion():
+    assert rules("bash(git * main:*)").uncovered(Use("bash", "git $x main"))
+
+
+def test_a_pattern_on_a_tool_that_takes_none_denies_it_all_and_allows_nothing():
+    listed = rules("Task(Explore)")
+    assert listed.touching(Use("agent")) and listed.uncovered(Use("agent"))
 
 
 @pytest.mark.parametrize("command", ["echo rm", "rmdir x", "command -v rm", "cat <<E\nrm x\nE"])

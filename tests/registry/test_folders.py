@@ -4,6 +4,7 @@ import pytest
 
 from openprogram.api import UserError
 from openprogram.api.testing import Harness
+from support import needs
 
 
 @pytest.fixture
@@ -154,3 +155,15 @@ def test_a_thousand_skills_stay_within_the_budget(app):
         )
     app.send("hi")
     assert len(app.requests[0].system) < 15_000 and "- s999" in app.requests[0].system
+
+
+def test_allowed_tools_may_name_the_plugins_own_script(app):
+    needs.program("bwrap")
+    bundle = write(app.home / "plugins/my kit/.claude-plugin/plugin.json", "{}").parents[1]
+    rules = '["Bash(${CLAUDE_PLUGIN_ROOT}/x.sh:*)", "Skill(commit)"]'
+    body = "Got !`${CLAUDE_PLUGIN_ROOT}/x.sh now`"
+    write(bundle / "commands/go.md", f"---\nallowed-tools: {rules}\n---\n{body}")
+    write(bundle / "x.sh", "#!/bin/sh\necho it $1").chmod(0o755)
+    assert app.send("/go") == ""
+    (call,) = app.transcript.calls.values()
+    assert call.reason == "a rule" and app.requests[0].messages[0].parts[-1].text == "Got it now"

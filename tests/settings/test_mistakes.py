@@ -23,6 +23,7 @@ HOOK = '[[hooks]]\nevent = "prompt"\ncommand = "true"\n'
         ("[permissions]\n[Permissions]", "line 1: `permissions` is there again"),
         ('[plugins.files]\nenabled = "false"', "line 2, `plugins.files.enabled`: Expected true"),
         ("[plugins.files]\nenable = false", "line 2: `enable` should be `enabled`"),
+        ('[plugins.files]\ndeny = ["read(x)"]', "line 2: rules belong under [permissions]"),
         ("[providers.own]\ncontext_window = -5", "line 2, `providers.own.context_window`"),
     ],
 )
@@ -59,7 +60,7 @@ def test_an_unknown_setting_is_only_remarked_on(tmp_path):
     [
         ('{"command": "a",\n"args": "-v"}', "line 5, `mcpServers.docs.args`: Expected a list"),
         ('{"comand": "a"}', "line 4: `comand` should be `command`"),
-        ('{"type": "stdio"}', "line 4: `docs` is not"),
+        ('{"type": "stdio"}', "line 4: `docs` has no `command`"),
         ('{"command": "a",\n}', "line [45] column"),
     ],
 )
@@ -67,3 +68,12 @@ def test_so_is_one_in_mcp_json(tmp_path, server, said):
     (tmp_path / ".mcp.json").write_text(f'\n{{\n"mcpServers": {{\n"docs": {server}}}}}')
     with pytest.raises(UserError, match=said):
         mcp_json.load_servers(tmp_path)
+
+
+def test_mcp_json_as_other_tools_write_it(tmp_path):
+    (tmp_path / ".mcp.json").write_text(
+        '{"mcpServers": {"_comment": "ours", "a": {"serverUrl": "http://a", "env": null},'
+        '"b": {"command": "b", "env": {"DEBUG": true}, "cwd": "sub", "disabledTools": ["t"]}}}'
+    )
+    a, b = mcp_json.load_servers(tmp_path).values()
+    assert (a.url, b.env, b.cwd, b.disabled_tools) == ("http://a", {"DEBUG": "true"}, "sub", ["t"])

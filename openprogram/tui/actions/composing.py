@@ -9,6 +9,7 @@ from openprogram.text.document import Chip, Document
 from openprogram.tui import pastes
 from openprogram.tui.actions import sending
 from openprogram.tui.chat import Chat
+from openprogram.widgets.editor import Parts
 
 _ONLY_LOOKS_LIKE_SHELL = re.compile(r"!(\[|.*\n.)")  # an image in markdown, or several lines
 
@@ -23,13 +24,12 @@ def paste(chat: Chat, pasted: Paste) -> None:
         part = f" {part}"
     if isinstance(part, Chip):
         chat.say(f"{chat.key_for('expand-paste')} expands the paste for editing.")
+    images: Parts = []
     try:
-        part = (
-            not document.text.startswith("!") and pastes.dropped_image(document, pasted.text)
-        ) or part
+        images = [] if document.text[:1] == "!" else pastes.dropped_images(document, pasted.text)
     except UserError as error:
         chat.say(str(error), "warning")
-    chat.editor.change(document.insert_parts([part]))
+    chat.editor.change(document.insert_parts(images or [part]))
 
 
 def paste_image(chat: Chat) -> None:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from openprogram.text.document import Document
-from openprogram.tui.actions import sending
 from openprogram.tui.cards.find import FindCard
-from openprogram.tui.cards.key_sheet import KeySheet, keys_of
+from openprogram.tui.cards.key_sheet import KeySheet
+from openprogram.tui.cards.palette import Palette
 from openprogram.tui.cards.question import PickCard
 from openprogram.tui.chat import Chat
 from openprogram.widgets.options import Option
-
-_NOT_IN_THE_PALETTE = ("Menus", "Editing")
 
 
 def pick(chat: Chat, title: str, options: Sequence[Option], then: Callable[[int], object]) -> None:
@@ -23,23 +20,7 @@ def pick(chat: Chat, title: str, options: Sequence[Option], then: Callable[[int]
 
 
 def palette(chat: Chat) -> None:
-    bindings = [b for b in chat.keymap.bindings.values() if b.group not in _NOT_IN_THE_PALETTE]
-    commands = sorted(chat.client.commands, key=lambda command: command.name)
-
-    def run(position: int) -> None:
-        if position >= len(commands):
-            if bindings[position - len(commands)].run(chat) is False:
-                chat.say("That doesn't apply just now.")
-        elif (command := commands[position]).argument_hint.startswith("<"):
-            chat.editor.change(Document.of([f"/{command.name} ", *chat.editor.document.parts()]))
-        else:
-            sending.submit(chat, Document(f"/{command.name}"))
-
-    options = [
-        *(Option(command.description or command.name, f"/{command.name}") for command in commands),
-        *(Option(binding.description, keys_of(chat, binding)) for binding in bindings),
-    ]
-    pick(chat, "Do anything", options, run)
+    chat.overlay.set(lambda: Palette(chat))
 
 
 def search_history(chat: Chat) -> None:

@@ -18,6 +18,7 @@ from openprogram.ink import (
     use_input,
     use_memo,
     use_paste,
+    use_signal,
     use_state,
     use_store,
     use_window_size,
@@ -46,14 +47,15 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     last_key, set_last_key = use_state(time.monotonic)
     armed_after, set_armed_after = use_state(0.0)
     is_writing, set_writing = use_state(False)
-    is_armed = armed_after == last_key
     words = use_memo(Editor, [])
     viewport = use_memo(lambda: Viewport(Page(_body(call))), [])
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
     rows = use_window_size()[1]
-    # A lasting answer is offered only where there is room to show its rule.
-    offered = call if rows >= _ROOMY else replace(call, rules=[])
+    # A lasting answer needs room to show its rule, and `a` must not be meant for anything else.
+    is_busy_elsewhere = bool(use_signal(chat.view)) or has_draft
+    offered = call if rows >= _ROOMY and not is_busy_elsewhere else replace(call, rules=[])
     replies = {reply.key: reply for reply in approvals.replies_to(offered)}
+    is_armed = armed_after == last_key and not (call.question and has_draft)  # Enter answers then
 
     async def arm() -> None:
         await asyncio.sleep(QUIET_SECONDS)
@@ -96,10 +98,10 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         elif is_writing or is_reading:
             return False
         elif is_armed and key.name in replies:
-            if has_draft or key.name in ("s", "a"):
-                choose_unless_typing(key.name)
-            else:
+            if key.name == "f" and not (has_draft or call.question):  # the reason follows at once
                 choose(replies[key.name])
+            else:
+                choose_unless_typing(key.name)
             disarm()
         else:
             disarm()
@@ -117,6 +119,8 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
             TextInput(words, placeholder, priority=CARD_PRIORITY),
             rows >= _CRAMPED and Hints(("enter", "send"), ("esc", "back"), active=False),
         )
+    elif call.question and has_draft:
+        footer = Hints((chat.key_for("send"), "answer with what you have typed"))
     else:
         keys = Hints(*(hint for hint in hints if not hint[0].isdigit()), active=is_armed)
         rules = visible(approvals.lasting_rules(offered))

@@ -2,11 +2,14 @@
 
 from openprogram.front.wording import EARLIER_ITEMS
 from openprogram.ink import Box, Canvas, Element, Printed, component, use_memo, use_store
-from openprogram.text.rows import Row
+from openprogram.text.rows import Row, clip
 from openprogram.tui.frame import rule
 from openprogram.tui.transcript.entries import Entries
 from openprogram.tui.transcript.items import INDENT
 from openprogram.widgets.block import BLANK, Block, Drawn, wrapped
+
+_HELD_BACK = "… more above, which is printed when this ends"
+_ROOM_FOR_A_MARK = 4
 
 
 class _Cursor:
@@ -47,7 +50,7 @@ def InlineTranscript(entries: Entries) -> Element:
     printed, live = use_memo(lambda: _Cursor(entries), []).advance()
     return Box(
         printed and Printed(Canvas(lambda width, _: _rows(printed, width))),
-        Canvas(lambda width, height: _rows(live[-height:], width)[-height:]),
+        Canvas(lambda width, height: _latest_rows(live, width, height)),
         shrink=1000,  # it gives way before a card or a menu does
     )
 
@@ -55,6 +58,13 @@ def InlineTranscript(entries: Entries) -> Element:
 def _boundary(heading: str) -> Block:
     """What is above it is another session's, and stays in the scrollback."""
     return Drawn(lambda width: [rule(width, ((heading, "muted"),))])
+
+
+def _latest_rows(live: list[Block], width: int, height: int) -> list[Row]:
+    rows = _rows(live[-height - 2 :], width)
+    if len(rows) <= height + 1 or height < _ROOM_FOR_A_MARK:  # the first is a blank
+        return rows[-height:]
+    return [clip((*INDENT, (_HELD_BACK, "muted")), width), *rows[1 - height :]]
 
 
 def _rows(blocks: list[Block], width: int) -> list[Row]:

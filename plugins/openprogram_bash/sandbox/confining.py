@@ -84,7 +84,8 @@ async def confine(level: Level, session: Session) -> Sandbox:
     project = session.project
     workspace, given = project.workspace, project.environment
     survey: Survey = project.memory.setdefault("bash.survey", Survey())
-    skills = [skill.path.parent for skill in project.skills()]
+    scripts = [skill.path.parent for skill in project.skills()]
+    scripts += [workspace.state_folder / name for name in ("commands", "plugins")]
 
     def prepare() -> Sandbox:
         home = Path(given.get("HOME") or Path.home()).resolve()
@@ -94,7 +95,7 @@ async def confine(level: Level, session: Session) -> Sandbox:
         environment |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(BACKEND.temp_inside(private)))
         policy = Policy(level, workspace, home)
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
-        policy.reveal(skills)
+        policy.reveal(filter(Path.is_dir, scripts))
         policy.reveal_programs(toolchains(given.get("PATH", ""), workspace))
         secrets, gits = survey.find(policy.readable, home)
         policy.protect(gits)

@@ -58,7 +58,7 @@ def test_shell_changes_and_nested_repositories_rewind(app):
     app.call("edit", path="lib/a.txt", old_text="a", new_text="A")
     assert app.call("bash", command="rm b.txt; echo x > c.txt").changed == ["b.txt", "c.txt"]
     app.answers = ["1", "files", "yes"]
-    assert "3 files put back" in app.send("/rewind")
+    assert "Reverted: b.txt, c.txt, lib/a.txt." in app.send("/rewind")
     assert picture(app.cwd) == before
     app.send("next")
     assert "b.txt, c.txt, lib/a.txt" in str(app.requests[-1].messages)
@@ -117,8 +117,8 @@ def test_a_large_undo_is_counted_and_told_briefly(app):
     app.call("bash", command=f"touch f{{100..328}} # {'long ' * 20}")
     said = app.send("/undo --yes")
     assert said.startswith("229 files:\ndelete    f100\n")
-    assert "Put back: f100, f101, f102 and 226 others." in said
-    assert "…: 229 files put back" in said
+    assert "Reverted: f100, f101, f102 and 226 others." in said
+    assert "…. /rewind undo" in said
 
 
 def test_a_call_that_was_cut_off_is_undone_as_far_as_it_was_seen(world, model):
@@ -149,6 +149,13 @@ def test_undo_goes_back_call_by_call_across_a_fork(app):
     app.send("/undo --yes")
     with pytest.raises(UserError, match="nothing to undo"):
         app.send("/undo")
+
+
+def test_many_ignored_files_take_one_line(app):
+    put(app.cwd, {".gitignore": "*.pyc"})
+    app.call("bash", command="touch a.py a.pyc b.pyc c.pyc", access="full")
+    said = app.send("/undo --yes")
+    assert "no copy   a.pyc and 2 others: ignored" in said and "b.pyc" not in said
 
 
 def test_ignored_files_are_covered_only_for_edit_tools(app):

@@ -115,7 +115,9 @@ def test_tools_are_chosen_by_name(session):
     assert {file.stem for file in app.cwd.glob("*.ran")} == {"exact", "prefix"}
 
 
-@pytest.mark.parametrize("names", ["Read|Write", "read, write", "wr.*"])
+@pytest.mark.parametrize(
+    "names", ["Read|Write", "read, write", "wr.*", "^(Edit|Write)$", "Write(*.py)"]
+)
 def test_names_may_share_a_string(session, names):
     app = session(hook("before-tool", "exit 2", tools=[names]))
     assert "Blocked" in app.call("write", path="new", content="x").output

@@ -79,3 +79,10 @@ def test_variables_are_filled_in(start, mock, monkeypatch):
     assert (seen["OWN"], seen["OUTER"], seen["cwd"]) == ("outer-default", "outer", str(harness.cwd))
     assert "OPENAI_API_KEY" not in seen and "HF_TOKEN" in seen
     assert "the variable `ABSENT`, which is not set" in harness.send("/mcp lacking")
+
+
+def test_a_server_runs_in_its_cwd_and_a_disabled_tool_is_not_offered(start, mock_command, tmp_path):
+    (tmp_path / "sub").mkdir()
+    command = json.dumps(["sh", "-c", 'touch ran; exec "$@"', "sh", *mock_command])
+    harness = start(f'[mcp.mock]\ncommand = {command}\ncwd = "../sub"\ndisabled_tools = ["a.b"]')
+    assert len(offered(harness)) == 8 and (tmp_path / "sub/ran").exists()

@@ -173,7 +173,7 @@ def test_a_stopped_turn_closes_with_what_it_changed(world, model):
     terminal.enter("more")
     terminal.wait_until_armed()
     terminal.press("ctrl+c")
-    terminal.see("2 files changed · unverified")
+    terminal.see("1 file changed, and 1 earlier · unverified")
 
 
 def test_a_claim_is_set_against_what_ran(world, model):

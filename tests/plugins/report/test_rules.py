@@ -163,6 +163,11 @@ def test_needs_you():
     assert "2 times" in made.needs_you[3].text
 
 
+def test_a_run_of_no_tests_backs_no_claim():
+    made = report(ran("python -m unittest", "Ran 0 tests in 0.0s\n\nOK"), Reply("All tests pass."))
+    assert statuses(made.needs_you) == ["claim"]
+
+
 def test_what_is_not_an_empty_claim():
     assert not report(Reply("I couldn't check that the tests pass.")).needs_you
     assert not report(ran("pytest", PASSED), Reply("The tests pass.")).needs_you
