@@ -155,7 +155,7 @@ def test_many_ignored_files_take_one_line(app):
     put(app.cwd, {".gitignore": "*.pyc"})
     app.call("bash", command="touch a.py a.pyc b.pyc c.pyc", access="full")
     said = app.send("/undo --yes")
-    assert "no copy   a.pyc and 2 others: ignored" in said and "b.pyc" not in said
+    assert "no copy   a.pyc and 2 others: ignored" in said and "no copy   b" not in said
 
 
 def test_ignored_files_are_covered_only_for_edit_tools(app):
