@@ -21,7 +21,7 @@ from openprogram.registry.tools import Action, Result, Tool, ToolContext
 from openprogram.text.phrases import head_and_tail
 
 MAX_OUTPUT_CHARACTERS = 100_000
-MAX_AT_ONCE = 8  # a search is a process, and a child agent a stream of requests
+MAX_AT_ONCE = 8  # each search is a process
 _EDITED = "The user edited this call's arguments before it ran.\n"
 _decode_arguments = msgspec.json.Decoder(dict[str, Any]).decode
 logger = logging.getLogger(__name__)

@@ -2,6 +2,7 @@
 
 import functools
 import glob
+import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -46,6 +47,7 @@ class Gate:
             if real == named or not real.is_relative_to(workspace.root)
         ]
         self._deny, self._ask = self._rules(configured.deny), self._rules(configured.ask)
+        self._has_read_rules = self._deny.has_any_for("read") or self._ask.has_any_for("read")
 
     def judge(self, call: ToolUse, state: SessionState) -> Verdict:
         """Each of several commands is judged alone, and the strictest verdict stands."""
@@ -79,9 +81,6 @@ class Gate:
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
         if rule := self._deny.touching(use):
             return Verdict("deny", f"The rule {rule} denies it.")
-        named = Use("read", paths=tuple(self._named_files(use.command)))
-        if named.paths and (rule := self._deny.touching(named)) and rule.pattern:
-            return Verdict("deny", f"It names a file that the rule {rule} denies.")
         if state.mode == "yolo":
             return Verdict("allow", "yolo mode")
         only_looks = call.kind in HARMLESS_KINDS or call.action.access == "read"
@@ -91,7 +90,7 @@ class Gate:
         warning = " It would run outside the sandbox." * leaves_sandbox
         if rule := self._ask.touching(use):
             return Verdict("ask", f"The rule {rule} says to ask.{warning}")
-        if risk := use.command and (danger(use.command) or self._named_secret(named.paths, call)):
+        if risk := use.command and (danger(use.command) or self._named_risk(use.command, call)):
             return Verdict("ask", risk + warning)
         own = [*self._configured.allow, *self.grants.rules(), *state.allowed]
         prefix = FULL if leaves_sandbox else ""
@@ -115,16 +114,21 @@ class Gate:
         reason = f"No rule allows `{part}`.{warning}" if is_one_of_several else _plain_reason(call)
         return Verdict("ask", reason, suggested)
 
-    def _named_files(self, command: str) -> Iterator[Path]:
-        for name in named_paths(command) if command else ():
-            found = glob.iglob(str(self._workspace.resolve(name)))
-            yield from map(self._workspace.resolve, islice(found, _MOST_GLOB_MATCHES))
-
-    def _named_secret(self, paths: Sequence[Path], call: ToolUse) -> str:
-        if call.action.access == "read":  # that sandbox hides them
+    def _named_risk(self, command: str, call: ToolUse) -> str:
+        """A word that names a file needn't read it, so even a deny rule only asks here."""
+        hides_secrets = call.action.access == "read"
+        if hides_secrets and not self._has_read_rules:
             return ""
-        secret = next(filter(self._workspace.is_secret, paths), None)
-        return f"{self._workspace.display(secret)} may hold secrets." if secret else ""
+        workspace = self._workspace
+        for name in named_paths(command):
+            found = islice(glob.iglob(str(workspace.resolve(name))), _MOST_GLOB_MATCHES)
+            for path in map(workspace.resolve, found):
+                if not hides_secrets and workspace.is_secret(path):
+                    return f"{workspace.display(path)} may hold secrets."
+                is_data = self._has_read_rules and path.is_file() and not os.access(path, os.X_OK)
+                if is_data and (ruled := self.rule_on_reading(path)):
+                    return f"{workspace.display(path)} {ruled.reason}."
+        return ""
 
     def _doubts(self, use: Use, call: ToolUse) -> Iterator[str]:
         """Only a rule of the user's that names the path settles one of these."""

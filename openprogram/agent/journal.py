@@ -5,6 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
+from openprogram.agent.held_history import HeldHistory
 from openprogram.protocol.items import Item, ToolCall
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import SessionState
@@ -52,7 +53,8 @@ class ChildJournal:
     def __init__(self, parent: Journal, call: int) -> None:
         self._parent, self._call = parent, call
         self._context_tokens = 0
-        self.change, self.decision = parent.change, parent.decision
+        self._history = HeldHistory(parent=call)
+        self.decision = parent.decision
         self.stream_text, self.stream_output = parent.stream_text, parent.stream_output
 
     @property
@@ -64,13 +66,17 @@ class ChildJournal:
         return self._parent.last_id
 
     def history(self) -> Sequence[Item]:
-        return [item for item in self.items(self._call) if item.parent == self._call]
+        return self._history.items()
 
     def items(self, after: int) -> Sequence[Item]:
         return self._parent.items(after)
 
     def add(self, item: AnyItem) -> AnyItem:
-        return self._parent.add(replace(item, parent=self._call))
+        self._history.put(item := self._parent.add(replace(item, parent=self._call)))
+        return item
+
+    def change(self, item: AnyItem, **fields: Any) -> AnyItem:
+        return self.add(replace(item, **fields))
 
     def update(self, **fields: Any) -> None:
         self._context_tokens = fields.pop("context_tokens", self._context_tokens)

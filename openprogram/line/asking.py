@@ -26,8 +26,14 @@ class Asker:
         self._keyboard.wait_for_quiet()
         while True:
             reply = self._reply(approvals.replies_to(call))
+            if isinstance(reply, str):
+                if call.question:
+                    return approvals.in_own_words(call, reply)
+                self._keyboard.offer(reply)
+                self._printer.say("That is none of these. To give a reason, choose f.", "dim")
+                continue
             if reply.key == "f":
-                return approvals.in_own_words(call, self._keyboard.answer("Your words: "))
+                return approvals.in_own_words(call, self._keyboard.lines("Your words: "))
             try:
                 if decision := reply.decision or edit():
                     return decision
@@ -48,17 +54,17 @@ class Asker:
             return self._pick(question)
         return keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret) or None
 
-    def _reply(self, replies: Sequence[approvals.Reply]) -> approvals.Reply:
+    def _reply(self, replies: Sequence[approvals.Reply]) -> approvals.Reply | str:
+        """One of them, or else the words that were typed."""
         numbered = list(enumerate(replies, 1))
         by_name = {name: reply for n, reply in numbered for name in (reply.key, str(n))}
         prompt = ", ".join(
             f"{n} {one_line(reply.label)}" + f" ({reply.key})" * reply.key.isalpha()
             for n, reply in numbered
         )
-        while True:
-            typed = self._keyboard.answer(f"{prompt}: ").strip().lower()
-            if reply := by_name.get(_SPELLED_OUT.get(typed, typed)):
-                return reply
+        while not (typed := self._keyboard.lines(f"{prompt}: ").strip()):
+            pass
+        return by_name.get(_SPELLED_OUT.get(typed.lower(), typed.lower()), typed)
 
     def _pick(self, question: Question) -> str | None:
         choices = question.choices

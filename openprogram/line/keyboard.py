@@ -2,12 +2,12 @@
 
 import contextlib
 import sys
+from collections.abc import Callable
 
 from openprogram.errors import UserError
-from openprogram.line.type_ahead import TypeAhead
+from openprogram.line.type_ahead import CUT, LONGEST_UNEDITED_LINE, TypeAhead
 
 _QUIET_SECONDS = 0.5
-_LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 
 
 def piped_text(data: bytes) -> str:
@@ -19,9 +19,9 @@ def piped_text(data: bytes) -> str:
 class Keyboard:
     """End of input is `EOFError`."""
 
-    def __init__(self, *, edits_lines: bool) -> None:
+    def __init__(self, remark: Callable[[str], None], *, edits_lines: bool) -> None:
         self.is_a_person = sys.stdin.isatty()
-        self.ahead = TypeAhead()
+        self.ahead = TypeAhead(remark)
         self._readline = None
         if self.is_a_person and edits_lines:
             with contextlib.suppress(ImportError):
@@ -47,14 +47,19 @@ class Keyboard:
             return ahead.messages.popleft()
         if ahead.has_ended:
             raise EOFError
-        text, more, ahead.draft = "", ahead.draft, ""
+        draft, ahead.draft = ahead.draft, ""
+        return self.lines(label, draft)
+
+    def lines(self, label: str, more: str = "") -> str:
+        """One line, or several if they are pasted or end in a backslash. `more` starts it."""
+        text = ""
         while True:
             whole, line_end, start = more.rpartition("\n")
             if line_end and (self._readline or not text):  # else the terminal has echoed it
                 print(label + whole)
             prompt = "\r" * (not self._readline) if line_end or text else label
             text, label = text + whole + line_end + self._read(prompt, start), ""
-            if not (more := ahead.rest_of_paste()):
+            if not (more := self.ahead.rest_of_paste()):
                 if not text.endswith("\\"):
                     return text.rstrip("\n")
                 text = text[:-1]
@@ -71,10 +76,8 @@ class Keyboard:
     def _read(self, label: str, start: str = "") -> str:
         if not (readline := self._readline):
             text = input(label + start).encode(errors="replace")
-            if len(text) >= _LONGEST_UNEDITED_LINE:
-                raise UserError(
-                    "The terminal cut that line at 4 KB. Attach it as an @file instead."
-                )
+            if len(text) >= LONGEST_UNEDITED_LINE:
+                raise UserError(CUT)
             return start + text.decode()
         readline.set_startup_hook(lambda: readline.insert_text(start))
         try:

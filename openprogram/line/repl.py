@@ -51,7 +51,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self, launch: Launch, screen_reader: bool, answers_from_pipe: bool = False
     ) -> None:
         self._launch = launch
-        self._keyboard = Keyboard(edits_lines=not screen_reader)
+        self._keyboard = Keyboard(self._remark_in_a_turn, edits_lines=not screen_reader)
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
         self._asker = Asker(self._printer, self._keyboard)
@@ -192,6 +192,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             except KeyboardInterrupt:
                 if not self._keyboard.is_a_person or client.link != "connected":
                     raise
+                self._printer.say("")
+                ahead.hold_back()
                 client.question = None
                 self._runner.run(_call(client.post, Cancel()))
 
@@ -200,10 +202,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         """Only as it arrives can a paste be told from lines that were typed."""
 
         def listen() -> None:
-            waiting = len((ahead := self._keyboard.ahead).messages)
-            ahead.listen()
-            if len(ahead.messages) > waiting and self._client.state.busy:
-                self._printer.say("That is sent after this turn.", "dim")
+            self._keyboard.ahead.listen()
             self._client.notify()
 
         with contextlib.ExitStack() as stack:
@@ -211,6 +210,10 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                 self._runner.get_loop().add_reader(0, listen)
                 stack.callback(self._runner.get_loop().remove_reader, 0)
             yield
+
+    def _remark_in_a_turn(self, text: str) -> None:
+        if self._client.state.busy:
+            self._printer.say(text, "dim")
 
     def _approval(self) -> ToolCall | None:
         waiting = self._client.transcript.waiting() if self._keyboard.is_a_person else []
@@ -222,6 +225,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def _on_event(self, event: Event) -> None:
         self._printer.catch_up()
         match event:
+            case DraftOffered(text) if self._keyboard.is_a_person:
+                self._keyboard.ahead.draft += text
             case DraftOffered(text):
                 self._printer.say(text, label="Try: ")
             case CopyOffered(text):

@@ -3,10 +3,13 @@
 import contextlib
 import re
 from collections import deque
+from collections.abc import Callable
 
 from openprogram.term.console import open_console
 from openprogram.text.controls import plain
 
+LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
+CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
@@ -14,7 +17,8 @@ _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as eit
 class TypeAhead:
     """A line end sends, unless it came with more text, as in a paste."""
 
-    def __init__(self) -> None:
+    def __init__(self, remark: Callable[[str], None]) -> None:
+        self._remark = remark
         self.messages: deque[str] = deque()
         self.draft = ""
         self.has_ended = False
@@ -22,10 +26,28 @@ class TypeAhead:
     def listen(self, patience: float = 0) -> None:
         """Until there is a pause that long."""
         while data := self._burst(patience):
-            self.draft += (text := _as_text(data))
-            if text.endswith("\n") and text.count("\n") == 1:
-                self.messages.append(self.draft.rstrip("\n"))
-                self.draft = ""
+            first, *after_backspaces = re.split(b"[\x7f\b]", data)
+            self.draft += _as_text(first)
+            for more in after_backspaces:
+                self.draft = self.draft[:-1] + _as_text(more)
+            if len(data.splitlines()[0]) == LONGEST_UNEDITED_LINE:
+                self._remark(CUT)
+            elif len(data.splitlines()) == 1 and data.endswith((b"\r", b"\n")):
+                self._end_line()
+
+    def hold_back(self) -> None:
+        """After a stop, nothing goes unseen."""
+        self.draft = "\n".join(filter(None, (*self.messages, self.draft)))
+        self.messages.clear()
+
+    def _end_line(self) -> None:
+        if self.draft.endswith("\\\n"):
+            self.draft = f"{self.draft[:-2]}\n"
+            return
+        message, self.draft = self.draft.rstrip("\n"), ""
+        if message.strip():
+            self.messages.append(message)
+            self._remark("That is sent after this turn.")
 
     def rest_of_paste(self) -> str:
         """What came along with the line end that was just read."""

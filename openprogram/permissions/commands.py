@@ -56,6 +56,7 @@ def _covers(pattern: str, part: Part) -> bool:
 
 
 def touches(pattern: str, command: str) -> bool:
+    """Any pattern is a prefix here: nobody denies only a bare `git push`."""
     if pattern in (command.strip(_BLANKS), exact_pattern(command)):
         return True
     stem = pattern.removesuffix(PREFIX_MARK)
@@ -63,16 +64,14 @@ def touches(pattern: str, command: str) -> bool:
     if named is None or parse_line(stem).side_effects:  # such as `curl * | sh`, or `CI=1 npm`
         return fnmatchcase(_spaced(command), f"*{_spaced(stem).replace('[', '[[]')}*")
     wanted = (program(named.spellings[0]), *named.spellings[1:])
-    is_prefix = pattern != stem or len(wanted) == 1  # nobody denies only a bare `rm`
     forms = (
         form
         for words in unwrap(command).commands
         for form in (plain_form(words), (program(words[0]), *words[1:]))
     )
     if None in named.words:
-        endings = ("", " *") if is_prefix else ("",)
-        return any(fnmatchcase(" ".join(f), " ".join(wanted) + e) for f in forms for e in endings)
-    return any(_starts_with(form, wanted) if is_prefix else form == wanted for form in forms)
+        return any(fnmatchcase(f"{' '.join(form)} ", f"{' '.join(wanted)} *") for form in forms)
+    return any(_starts_with(form, wanted) for form in forms)
 
 
 def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:

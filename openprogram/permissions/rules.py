@@ -13,6 +13,9 @@ class Rules:
         self._rules = tuple(rules)
         self._cwd = cwd
 
+    def has_any_for(self, tool: str) -> bool:
+        return bool(self._for(Use(tool)))
+
     def touching(self, use: Use) -> Rule | None:
         """For deny and ask rules: the first that matches any part of the call."""
         return next((rule for rule in self._for(use) if self._touches(rule, use)), None)

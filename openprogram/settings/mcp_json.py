@@ -9,7 +9,7 @@ from openprogram.errors import UserError
 from openprogram.settings import mistakes
 from openprogram.settings.config import McpServer, read_text
 
-_OTHER_NAMES = {"serverurl": "url", "httpurl": "url"}
+_OTHER_NAMES = {"serverurl": "url", "httpurl": "url", "disabledtools": "disabled_tools"}
 _VITAL = ("command", "args", "env", "url", "headers", "disabled", "enabled")
 _SECTIONS = ("mcpservers", "servers")
 
@@ -19,7 +19,7 @@ class _Server(msgspec.Struct):
     args: list[str | int] = []
     env: dict[str, str | int | bool] = {}
     cwd: str = ""
-    disabledtools: list[str] = []
+    disabled_tools: list[str] = []
     url: str = ""
     headers: dict[str, str] = {}
     disabled: bool = False
@@ -58,7 +58,7 @@ def load_servers(folder: Path, plugin_root: str = "") -> dict[str, McpServer]:
             command=[text(word) for word in (each.command, *each.args)] if each.command else [],
             env={variable: text(value) for variable, value in each.env.items()},
             cwd=text(each.cwd),
-            disabled_tools=each.disabledtools,
+            disabled_tools=each.disabled_tools,
             url=each.url,
             headers=each.headers,
             enabled=each.enabled and not each.disabled,

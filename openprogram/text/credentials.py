@@ -118,6 +118,7 @@ _URL_VALUE = re.compile(r"=[^&$][^&]*")
 
 
 _SHORTEST_KEY = 16
+_MOST_KEYS_IN_A_TEXT = 30
 _known_keys: set[str] = set()
 
 
@@ -156,8 +157,9 @@ def redact_url(url: str) -> str:
 
 
 def api_keys_in(text: str) -> list[str]:
-    """Only those that their issuer's prefix gives away."""
-    return [text[start:end] for start, end in _secrets(text, _COMPILED[:_PREFIXED])]
+    """Only those that their issuer's prefix gives away. A long list of them is test data."""
+    found = dict.fromkeys(text[start:end] for start, end in _secrets(text, _COMPILED[:_PREFIXED]))
+    return list(found)[:_MOST_KEYS_IN_A_TEXT]
 
 
 def _secrets(

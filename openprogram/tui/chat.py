@@ -11,7 +11,6 @@ from openprogram.client.store import Client
 from openprogram.errors import UserError
 from openprogram.ink import App, Element, Signal
 from openprogram.protocol.items import Notice, ToolCall
-from openprogram.protocol.state import Mode
 from openprogram.settings import config
 from openprogram.term.terminal import Terminal
 from openprogram.text.document import Document
@@ -34,13 +33,6 @@ class Flash(NamedTuple):
 
     text: str
     style: str = "muted"
-
-
-class PassingMode(NamedTuple):
-    """One that Shift+Tab has reached, and that isn't in force yet."""
-
-    mode: Mode
-    since: float
 
 
 class Chat:
@@ -70,17 +62,13 @@ class Chat:
         self.flash = Signal[Flash | None](None)
         self.overlay = Signal[Callable[[], Element] | None](None)
         self.set_aside = Signal(0)  # the approval whose card was closed
-        self.passing_mode = Signal[PassingMode | None](None)
+        self.changing_mode = asyncio.Lock()
         self.last_key = ""
         self.pressed_at: dict[str, float] = {}
 
     @property
     def has_draft(self) -> bool:
         return bool(self.editor.document.text)
-
-    @property
-    def mode(self) -> Mode:
-        return passing.mode if (passing := self.passing_mode.value) else self.client.state.mode
 
     def approval(self) -> ToolCall | None:
         return next(iter(self.client.transcript.waiting()), None)

@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Callable
 
-from openprogram.ink import Key, use_effect, use_input, use_state
+from openprogram.ink import Key, use_effect, use_input, use_paste, use_state
 
-_NEXT_LETTER_SECONDS = 0.3
+NEXT_LETTER_SECONDS = 0.3
 
 
 def use_letter_keys(
-    act: Callable[[str], object], type_instead: Callable[[str], object], priority: int
+    act: Callable[[str], object],
+    type_instead: Callable[[str], object],
+    priority: int,
+    pause: float = NEXT_LETTER_SECONDS,
 ) -> Callable[[str], None]:
     """Give a letter to the function that is returned. It acts at a pause, Enter or itself again.
 
@@ -18,7 +21,7 @@ def use_letter_keys(
     held, hold = use_state("")
 
     async def act_after_a_pause() -> None:
-        await asyncio.sleep(_NEXT_LETTER_SECONDS)
+        await asyncio.sleep(pause)
         hold("")
         act(held)
 
@@ -28,6 +31,11 @@ def use_letter_keys(
         (act if is_meant else type_instead)(held)
         return key.name == "enter"
 
+    def on_paste(_: object) -> None:
+        hold("")
+        type_instead(held)
+
     use_effect(lambda: act_after_a_pause() if held else None, [held])
     use_input(on_key, active=bool(held), priority=priority)
+    use_paste(on_paste, active=bool(held), priority=priority)
     return hold

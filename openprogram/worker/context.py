@@ -74,7 +74,7 @@ class Context:
         found = list(self.project.commands().problems)
         try:
             self.project.gate()
-            found += self.project.idle_settings()
+            found += self.project.remarks_on_settings()
         except UserError as error:
             found.append(str(error))
         problems = [Check("Files", False, problem) for problem in dict.fromkeys(found)]
@@ -103,6 +103,7 @@ class Context:
 
     def fork(self, before: int | None = None) -> None:
         self._move(stored.fork(self._seat.hub, self._seat.turns, before))
+        self._seat.turns.open(self.project)  # even for a script: plugins must hear of the fork
 
     def take_control(self) -> None:
         self._seat.take_control()

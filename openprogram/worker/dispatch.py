@@ -45,6 +45,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         if earlier:
             return True
         raise UserError("The connection broke while that ran, so it may not have finished.")
+    seat.hub.keep_secret(api_keys_in(request.text))
     message, mentions = UserMessage(invocation.unescape(request.text)), request.mentions
     scope, called = seat.scope(), invocation.parse(request.text)
     is_about_trust = called and called.name == "trust"
@@ -79,7 +80,8 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         *request.attachments,
         *await attach(mentions, scope.workspace, gate, seat.user),
     ]
-    if request.steer and not (called or attachments) and _answers_a_question(seat, message.text):
+    is_an_answer = request.steer and not called and _answers_a_question(seat, message.text)
+    if is_an_answer and not attachments:  # those can go only with a message
         return False
     if sum(attachment.is_image for attachment in attachments) > MAX_IMAGES:
         raise UserError(f"A message can carry {MAX_IMAGES} images at most.")
@@ -95,7 +97,6 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         and message.options == TurnOptions()
         and not message.snippets
     )
-    seat.hub.keep_secret(api_keys_in(request.text))
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
         seat.turns.submit(message, scope, request.key, joins_the_turn)
     return True

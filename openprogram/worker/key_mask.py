@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-LABEL = b"[hidden "
+MASK = re.compile(rb"\[hidden [0-9a-f]{10}\.*\]")
 _KEY = re.compile(r"[\w.+/=:-]{20,}", re.ASCII)  # shorter ones are placeholders, such as "ollama"
 
 
@@ -17,7 +17,7 @@ class KeyMask:
     def learn(self, keys: Iterable[str]) -> None:
         for key in (key.encode() for key in keys if _KEY.fullmatch(key)):
             digest = hashlib.sha256(key).hexdigest()[:10].encode()
-            self._masks[key] = (LABEL + digest).ljust(len(key) - 1, b".") + b"]"
+            self._masks[key] = (b"[hidden " + digest).ljust(len(key) - 1, b".") + b"]"
 
     def hide(self, data: bytes) -> bytes:
         for key, mask in self._masks.items():

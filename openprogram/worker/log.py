@@ -182,7 +182,7 @@ class EventLog:
         except (msgspec.DecodeError, TypeError, ValueError):
             return Notice("This item is damaged, and is left out.", "warning", id=id)
         # Providers refuse thinking whose text no longer fits its signature.
-        is_altered = isinstance(item, Thinking) and item.echo and key_mask.LABEL in body
+        is_altered = isinstance(item, Thinking) and item.echo and key_mask.MASK.search(body)
         return replace(item, discarded=True) if is_altered else item
 
     def _number(self, session: str) -> int:

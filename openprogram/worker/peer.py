@@ -10,6 +10,7 @@ import msgspec
 from openprogram.protocol import requests
 from openprogram.protocol.events import Done, Event, Failed
 from openprogram.registry.user import Dismissed
+from openprogram.text.credentials import api_keys_in
 from openprogram.worker import completing
 from openprogram.worker.dispatch import dispatch
 from openprogram.worker.ending import explain
@@ -89,6 +90,7 @@ class Peer:
             case requests.ListCalls():
                 return self._hub.log.calls(seat.session.state.id, request.kind)
             case requests.Decide():
+                self._hub.keep_secret(api_keys_in(f"{request.feedback}\n{request.edit or ''}"))
                 seat.session.decide(request)
             case requests.Answer():
                 seat.user.answer(request.question, request.value)

@@ -84,7 +84,7 @@ class Scope:
             raise UserError(self.setup.fault)
         return Gate(self.workspace, self.config.permissions, for_this_turn, self.skills())
 
-    def idle_settings(self) -> list[str]:
+    def remarks_on_settings(self) -> list[str]:
         """A remark on each that names nothing here. A server's tools may yet come."""
         tools, permissions, remarks = self.tools(), self.config.permissions, []
         for rule in (

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
+from openprogram.agent.held_history import HeldHistory
 from openprogram.agent.journal import AnyItem
 from openprogram.errors import UserError
 from openprogram.protocol.events import (
@@ -23,12 +24,12 @@ from openprogram.protocol.events import (
 from openprogram.protocol.items import Item, ToolCall
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import Queued, SessionState
-from openprogram.worker.held_history import HeldHistory
 from openprogram.worker.live_text import LiveText
 from openprogram.worker.log import EventLog
 
 T = TypeVar("T")
 Listener = Callable[[SessionEvent], None]
+_MODE_SETTLES_SECONDS = 0.8
 
 
 class Session:
@@ -51,6 +52,7 @@ class Session:
         self._log, self._on_idle = log, on_idle
         self._seq, self.last_id = log.last_numbers(state.id)
         self._history: HeldHistory | None = None  # read when a turn first needs it
+        self._settling: asyncio.TimerHandle | None = None
         self._approvals: dict[int, tuple[asyncio.Future[Decide | None], Callable[[], object]]] = {}
 
     @property
@@ -111,7 +113,9 @@ class Session:
                 self._history.put(item)
         for change in changes:
             self.broadcast(change)
-        if "mode" in fields or "allowed" in fields:
+        if "mode" in fields:
+            self._settle_approvals_soon()
+        elif "allowed" in fields:
             self._settle_approvals()
         return items
 
@@ -170,6 +174,14 @@ class Session:
         if not answer or answer.done():
             raise UserError("That is already settled.")
         answer.set_result(decision)
+
+    def _settle_approvals_soon(self) -> None:
+        """Shift+Tab passes through modes, and only the one that it stops on may judge them."""
+        if self._settling:
+            self._settling.cancel()
+        if self._approvals:
+            loop = asyncio.get_running_loop()
+            self._settling = loop.call_later(_MODE_SETTLES_SECONDS, self._settle_approvals)
 
     def _settle_approvals(self) -> None:
         for answer, still_needed in self._approvals.values():

@@ -161,7 +161,7 @@ class Turns:
     def _agent(self, bound: BoundSession, options: TurnOptions) -> Agent:
         session, scope = self.session, bound.project
         system, warnings = system_prompt(scope.workspace, scope.context())
-        for warning in sorted({*warnings, *scope.idle_settings()} - self._warned):
+        for warning in sorted({*warnings, *scope.remarks_on_settings()} - self._warned):
             self._warned.add(session.add(Notice(warning, "warning")).text)
         return Agent(
             session=bound,

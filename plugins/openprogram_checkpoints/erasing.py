@@ -10,9 +10,12 @@ from sqlite3 import Connection
 from openprogram_checkpoints.store import Store
 
 _STEPS = "(SELECT id FROM steps)"
+# Each path's first change after some session's base.
 _REVIEW_BASES = """(
-    SELECT min(id) FROM changes, (SELECT DISTINCT base FROM sessions)
-    WHERE id > base AND old_gap = '' GROUP BY base, path)"""
+    SELECT change FROM (
+        SELECT id AS change, lag(id, 1, 0) OVER (PARTITION BY path ORDER BY id) AS before
+        FROM changes WHERE old_gap = '')
+    WHERE EXISTS (SELECT 1 FROM sessions WHERE base >= before AND base < change))"""
 # One that has only looked at the changes may never be stored, and so never deleted.
 _ANY_SESSION = "SELECT 1 FROM sessions WHERE first_item OR parent != ''"
 

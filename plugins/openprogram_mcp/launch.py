@@ -12,6 +12,7 @@ from openprogram.api import McpServer, Project, UserError
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _SECRET_OPTION = re.compile(r"(?i)--?(?:[\w-]*(?:key|token|secret|password)|pass|pwd)")
+_NAMES_FOR_THE_ROOT = ("workspaceFolder", "CLAUDE_PROJECT_DIR")
 _SHORTEST_SECRET = 8  # hiding the likes of `1` or `true` would only garble a message
 
 
@@ -29,15 +30,16 @@ class Launch:
     def of(cls, settings: McpServer, project: Project) -> Self:
         if bool(settings.command) == bool(settings.url):
             raise UserError("It needs either a command or a url.")
-        inherited = project.environment
-        own = {name: _expand(value, inherited) for name, value in settings.env.items()}
-        headers = {name: _expand(value, inherited) for name, value in settings.headers.items()}
-        url = _expand(settings.url, inherited)
+        inherited, root = project.environment, project.workspace.root
+        known = dict.fromkeys(_NAMES_FOR_THE_ROOT, str(root)) | {**inherited}
+        own = {name: _expand(value, known) for name, value in settings.env.items()}
+        headers = {name: _expand(value, known) for name, value in settings.headers.items()}
+        url = _expand(settings.url, known)
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
-        command = [_expand(word, inherited) for word in settings.command]
+        command = [_expand(word, known) for word in settings.command]
         command[:1] = map(os.path.expanduser, command[:1])
-        folder = project.workspace.root / os.path.expanduser(_expand(settings.cwd, inherited))
+        folder = root / os.path.expanduser(_expand(settings.cwd, known))
         if not folder.is_dir():
             raise UserError(f"Its cwd, `{folder}`, is not a folder.")
         words = (word for value in headers.values() for word in value.split())

@@ -129,7 +129,7 @@ async def _pick_model(context: CommandContext, provider: Provider) -> None:
         Choice(_BY_NAME, "Type a name…", example),
         Choice(_ELSEWHERE, "Another provider…"),
     ]
-    name = await user.pick(f"Model from {provider.title}", choices)
+    name = await user.pick(f"{provider.title}: choose a model", choices)
     if name == _ELSEWHERE:
         await setup(context)
     elif name == _BY_NAME:

@@ -39,11 +39,18 @@ async def pick_service(context: CommandContext) -> Provider:
 async def ask_for_key(context: CommandContext, provider: Provider) -> None:
     if provider.kind not in ("service", "server"):
         raise UserError(f"{provider.title} needs no key. Try /model {provider.name}.")
-    key = (await context.user.ask(f"Paste your {provider.title} key", secret=True)).strip()
-    if not key:
-        raise UserError("No key was given.")
-    context.user.progress(f"Checking the key with {provider.title}")
-    await context.models.log_in(provider, key)
+    refusal = UserError("No key was given.")
+    while True:
+        key = (await context.user.ask(f"Paste your {provider.title} key", secret=True)).strip()
+        if not key:
+            raise refusal
+        context.user.progress(f"Checking the key with {provider.title}")
+        try:
+            await context.models.log_in(provider, key)
+            break
+        except UserError as error:
+            context.user.warn(str(error))
+            refusal = UserError("No key is saved.")
     context.user.tell(f"The key works, and is stored.{_environment_note(context, provider)}")
 
 

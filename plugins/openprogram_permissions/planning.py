@@ -7,6 +7,7 @@ _BRIEF = (
     "then reply with a short, concrete plan. The user will approve it or ask for changes."
 )
 _OVER = "Plan mode is off."
+_YES = ("y", "yes", "ok", "okay", "go", "go ahead", "approve")
 _GO_AHEADS: dict[str, Mode] = {
     "Approve, and ask before each edit": "ask",
     "Approve, and accept edits": "accept-edits",
@@ -30,6 +31,8 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
     if not (isinstance(event, Replied) and is_planning and session.is_attended):
         return None
     answer = await session.ask("Go ahead with the plan above?", list(_GO_AHEADS))
+    if answer.lower().strip(" .!") in _YES:
+        answer = next(iter(_GO_AHEADS))
     if answer not in _GO_AHEADS:
         return answer or None
     session.set_mode(_GO_AHEADS[answer])

@@ -92,7 +92,7 @@ def test_plan_mode_refuses_changes_and_ends_in_a_card(world, model):
     app.press("f")
     app.see("› your answer")
     app.wait(lambda: app.emulator.cursor == (4, app.row_of("› your answer")))
-    app.enter("make it better")
+    app.enter("1: make it better")
     app.see("Better plan", "Go ahead with the plan")
     app.wait(lambda: "1\xa0Approve" in app.text and app.style_of("1\xa0Approve")["bold"])
     app.press("2")
@@ -145,7 +145,7 @@ def test_only_the_mode_that_shift_tab_stops_on_judges_a_waiting_call(world, mode
     app = world.tui("go")
     app.wait_until_armed()
     app.press("shift+tab", "shift+tab")
-    app.see("Plan mode changes nothing")
+    app.see("plan ─", "Plan mode changes nothing")
     assert os.listdir(world.project) == []
 
 

@@ -88,10 +88,12 @@ def test_the_first_run_checks_a_key_stores_it_and_never_shows_it(world, model):
     offer("sk-wrong-0123456789")
     app.see("The key is not saved")
     assert not (world.state / "keys.json").exists()
-    app.press("ctrl+u")
+    app.see("Paste your OpenAI key")
+    app.press("escape")
+    app.see_draft("")
     app.enter("my first prompt")
     offer(KEY)
-    app.see("Model from OpenAI")
+    app.see("OpenAI: choose a model")
     app.enter("mock")
     app.see("Nothing is scripted")
     assert model.said("user") == ["my first prompt"] and model.keys_seen[-1] == KEY
@@ -106,7 +108,7 @@ def test_the_first_run_can_choose_a_server(world, model):
         ("Where should", "server"),
         ("Which server", "another"),
         ("Its address", model.url),
-        ("Model from", "mock"),
+        ("choose a model", "mock"),
     ):
         app.see(shown)
         app.enter(answer)

@@ -94,3 +94,25 @@ def test_a_paste_is_one_message_and_a_shell_line_runs(world, model, flag):
     app.see("Nothing is scripted")
     (said,) = model.said("user")
     assert "42\n[exit 0]" in said and said.endswith("one\ntwo\n/mode auto\nlast")
+
+
+def test_own_words_answer_a_question(world, model):
+    model.reply(call("question", question="What name?"))
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.see("no answer (n):")
+    app.enter("widget")
+    app.see("Nothing is scripted")
+    assert model.said("tool") == ["The user answered: widget"]
+
+
+def test_what_was_typed_ahead_is_held_back_by_a_stop(world, model):
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("then commit\n")
+    app.see("That is sent after this turn.")
+    app.send("\x03")
+    app.see("Stopped.\nYou: then commit")
+    app.enter(" nothing")
+    app.see("Nothing is scripted")
+    assert model.said("user")[-1].endswith("then commit nothing") and len(model.requests) == 2

@@ -92,8 +92,9 @@ def test_a_search_skips_what_a_rule_covers(tmp_path, verdict, pattern):
         assert "a.csv" not in app.call("glob", pattern="*").output
         named = app.call("grep", pattern="needle", path="customers/a.csv")  # approved, if it asks
         assert ("private" in named.output) == (verdict == "ask")
-        if verdict == "deny":
-            assert app.call("bash", command="cat cust*/a.csv", access="read").status == "denied"
+        app.send("/mode auto")
+        assert app.call("bash", command="cat cust*/a.csv", access="read").reason == "you"
+        assert app.call("bash", command="grep customers open.txt", access="read").reason != "you"
 
 
 def test_an_escape_that_toml_has_eaten_is_named(world):

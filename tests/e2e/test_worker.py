@@ -146,3 +146,15 @@ def test_a_providers_key_is_known_whatever_its_shape(world, model):
     assert "it is [redacted]" in exported and key not in exported
     assert model.said("user")[0].count(key) == 1
     assert key not in (world.state / "history.jsonl").read_text()
+
+
+def test_a_key_given_as_an_answer_stays_off_the_disk(world, model):
+    token = "ghp_" + "Zq8xW2mK9vLp4RtY7nB3cD6f"
+    model.reply(call("question", question="Which token?"))
+    app = world.tui("go")
+    app.see("no\xa0answer")
+    app.enter(token)
+    app.see("Nothing is scripted")
+    assert token in model.said("tool")[0]
+    stored = b"".join(file.read_bytes() for file in world.state.glob("sessions.db*"))
+    assert b"The user answered" in stored and token.encode() not in stored

@@ -6,6 +6,7 @@ import importlib
 import time
 
 from openprogram.errors import UserError
+from openprogram.front.submitting import submission
 from openprogram.protocol.events import (
     Attached,
     CopyOffered,
@@ -105,12 +106,20 @@ async def _get_ready(chat: Chat) -> None:
     client = chat.client
     with contextlib.suppress(UserError):  # a broken config has been reported already
         needs_trust = (await client.refresh_commands()).needs_trust
-        for line in ["/trust"] * needs_trust + ["/setup"] * (
-            not (client.state.model or client.state.agent)
-        ):
+        needs_model = not (client.state.model or client.state.agent)
+        for line in ["/trust"] * needs_trust + ["/setup"] * needs_model:
             if not chat.has_draft and not client.is_submitting and not client.is_watching:
-                await sending.deliver(chat, Document(line))
+                await _ask_unprompted(chat, line)
     await _load_what_a_reply_needs(chat)
+
+
+async def _ask_unprompted(chat: Chat, line: str) -> None:
+    """The user didn't type it, so it isn't handed back if it fails."""
+    try:
+        await chat.client.submit(submission(Document(line)))
+    except UserError as error:
+        chat.say(str(error), "warning")
+    await chat.client.refresh_commands()
 
 
 async def _load_what_a_reply_needs(chat: Chat) -> None:

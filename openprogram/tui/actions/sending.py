@@ -1,9 +1,7 @@
 """Sending the draft, and stopping what it started."""
 
-import asyncio
 import contextlib
 import inspect
-import time
 from collections.abc import Awaitable, Coroutine, Iterator
 
 from openprogram.errors import UserError
@@ -13,10 +11,9 @@ from openprogram.protocol.requests import Cancel, Decide, SetMode, Unqueue
 from openprogram.protocol.state import Mode
 from openprogram.text.document import Document
 from openprogram.tui.actions import keeping, programs
-from openprogram.tui.chat import Chat, PassingMode
+from openprogram.tui.chat import Chat
 from openprogram.tui.pastes import unsent_draft
 
-_MODE_SETTLES_SECONDS = 0.8
 _NEXT_MODE: dict[Mode, Mode] = {"ask": "accept-edits", "accept-edits": "plan", "plan": "auto"}
 
 
@@ -129,23 +126,11 @@ def show_approval(chat: Chat) -> None:
 
 
 def next_mode(chat: Chat) -> None:
-    """During a turn only the mode that the user stops on counts, as each would judge its calls."""
+    async def step() -> None:
+        async with chat.changing_mode:  # a quick second press starts from where the first led
+            await chat.client.request(SetMode(_NEXT_MODE.get(chat.client.state.mode, "ask")))
 
-    async def set_after_a_pause() -> None:
-        await asyncio.sleep(_MODE_SETTLES_SECONDS)
-        if chat.passing_mode.value is passing:
-            try:
-                await chat.client.request(SetMode(passing.mode))
-            finally:
-                if chat.passing_mode.value is passing:
-                    chat.passing_mode.set(None)
-
-    mode = _NEXT_MODE.get(chat.mode, "ask")
-    if chat.client.state.busy or chat.passing_mode.value:
-        chat.passing_mode.set(passing := PassingMode(mode, time.monotonic()))
-        chat.client.spawn(set_after_a_pause())
-    else:
-        chat.client.post(SetMode(mode))
+    chat.client.spawn(step())
 
 
 async def _add_to_history(chat: Chat, document: Document) -> None:

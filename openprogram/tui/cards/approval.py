@@ -18,6 +18,7 @@ from openprogram.ink import (
     use_input,
     use_memo,
     use_paste,
+    use_ref,
     use_signal,
     use_state,
     use_store,
@@ -34,11 +35,13 @@ from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.highlight import Opening
 from openprogram.widgets.hints import Hints
-from openprogram.widgets.letter_keys import use_letter_keys
+from openprogram.widgets.letter_keys import NEXT_LETTER_SECONDS, use_letter_keys
 from openprogram.widgets.text_input import TextInput
 from openprogram.widgets.viewport import Page, Viewport
 
 QUIET_SECONDS = 0.5
+_HESITATION_SECONDS = 1.0  # in the middle of a draft
+_SAME_WORD_SECONDS = 0.18
 _ROOMY, _CRAMPED = 16, 14  # rows
 
 
@@ -47,7 +50,7 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     last_key, set_last_key = use_state(time.monotonic)
     armed_after, set_armed_after = use_state(0.0)
     is_writing, set_writing = use_state(False)
-    words = use_memo(Editor, [])
+    words, same_word_until = use_memo(Editor, []), use_ref(0.0)
     viewport = use_memo(lambda: Viewport(Page(_body(call))), [])
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
     rows = use_window_size()[1]
@@ -79,7 +82,10 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
             set_writing(True)
 
     choose_unless_typing = use_letter_keys(
-        lambda letter: choose(replies[letter]), chat.editor.type, CARD_PRIORITY + 2
+        lambda letter: choose(replies[letter]) if letter in replies else None,
+        chat.editor.type,
+        CARD_PRIORITY + 2,
+        _HESITATION_SECONDS if has_draft else NEXT_LETTER_SECONDS,
     )
 
     def keep_unsent_words() -> None:
@@ -96,10 +102,15 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         elif is_writing and key.name == "escape":
             set_writing(False)
         elif is_writing or is_reading:
+            if key.text.isalpha() and time.monotonic() < same_word_until.current:
+                words.type("f")  # it opened the field, but it began "fix…"
+            same_word_until.current = 0.0
             return False
         elif is_armed and key.name in replies:
-            if key.name == "f" and not (has_draft or call.question):  # the reason follows at once
-                choose(replies[key.name])
+            if key.name == "f" and not has_draft:
+                set_writing(True)
+                if not chat.terminal.inputs:  # keys that come in one read weren't typed
+                    same_word_until.current = time.monotonic() + _SAME_WORD_SECONDS
             else:
                 choose_unless_typing(key.name)
             disarm()

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 
+from support.model import call
 from support.waiting import until
 
 
@@ -57,3 +58,14 @@ def test_the_store_of_a_folder_that_is_gone_is_removed(world):
     world.project = world.home
     assert "Deleted" in world.run("sessions", "delete", world.sessions()[0]["id"]).stdout
     until(lambda: not any(world.state.glob("checkpoints/*")))
+
+
+def test_a_fork_that_a_script_made_outlives_its_origin_too(world, model):
+    world.write("a.txt", "precious")
+    model.reply(call("bash", command="echo gone > a.txt"))
+    world.run("-p", "go", "--mode", "yolo")
+    (origin,) = world.sessions()
+    world.run("-p", "-c", "/fork")
+    assert world.run("sessions", "delete", origin["id"]).returncode == 0
+    world.run("-p", "-c", "/rewind 1 files --yes")
+    assert world.read("a.txt") == "precious"

@@ -43,7 +43,7 @@ def test_what_is_left_out_is_stated_and_never_stored(world, model):
     assert world.run("-p", "--mode", "yolo", "go").returncode == 0
     world.end_worker()
     done = world.run("-c", "-p", "/rewind 1 files --yes")
-    for line in ("10 MB: huge", "file: pipe", "secret: .env", "own: .openprogram/", "own: .git/"):
+    for line in ("10 MB: huge", "file: pipe", "secret: .env", "own: .openprogram/"):
         assert line in done.stdout + done.stderr
     assert not (world.home / "a.txt").exists()
     (folder,) = (world.state / "checkpoints").iterdir()

@@ -8,7 +8,8 @@ from openprogram.protocol.items import Compaction, Item, UserMessage
 class HeldHistory:
     """Of what a compaction covers, only the user's words are still sent, so only they are held."""
 
-    def __init__(self, items: Iterable[Item]) -> None:
+    def __init__(self, items: Iterable[Item] = (), parent: int = 0) -> None:
+        self._parent = parent
         self._items: dict[int, Item] = {}
         for item in items:
             self.put(item)
@@ -17,7 +18,7 @@ class HeldHistory:
         return list(self._items.values())
 
     def put(self, item: Item) -> None:
-        if item.parent:
+        if item.parent != self._parent:
             return
         self._items[item.id] = item
         if isinstance(item, Compaction):
