@@ -104,7 +104,11 @@ def one_session(world, chance, names, faults):
             s["status"] not in ("running", "waiting") for s in states
         )
 
-    app.wait(is_drained)
+    try:
+        app.wait(is_drained)
+    except AssertionError as error:
+        error.add_note(f"These never came: {sorted(set(names) - set(messages(world)))}")
+        raise
     app.close()
 
 

@@ -14,7 +14,7 @@ _PREVIEW_CHARACTERS = 40
 
 
 def keep_drafts(chat: Chat) -> None:
-    """After the key has been painted, and once for all the keys of a read."""
+    """Typing is on disk before it shows, once for all the keys of a read. A bulky paste, after."""
     is_due = False
 
     def save() -> None:
@@ -22,14 +22,16 @@ def keep_drafts(chat: Chat) -> None:
         is_due = False
         save_draft(chat)
 
-    def save_soon() -> None:
+    def on_change() -> None:
         nonlocal is_due
-        if not is_due:
+        if chat.has_draft and not chat.terminal.inputs and not chat.editor.document.chips:
+            save_draft(chat)
+        elif not is_due:
             is_due = True
             asyncio.get_running_loop().call_soon(save)
 
-    chat.editor.subscribe(save_soon)
-    save_soon()
+    chat.editor.subscribe(on_change)
+    on_change()
 
 
 def save_draft(chat: Chat) -> None:
