@@ -15,6 +15,7 @@ _NOBODY_TO_ASK = "Not run: this needs the user's approval, and nobody is there t
 
 async def seek_approval(call: ToolCall, use: ToolUse, journal: Journal, agent: Agent) -> ToolCall:
     """The call as "running" if it may, as "pending" if the user edited it, or else as ended."""
+    await journal.steady_mode()
     verdict = agent.gate.judge(use, journal.state)
     if call.edited and verdict.kind == "allow":
         verdict = verdict._replace(kind="ask", reason="This is the call as you edited it.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from openprogram.permissions import Rule, Rules, Use, danger, named_paths, suggest_rules
+from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import ToolUse
 from openprogram.registry.project import Skill
@@ -20,6 +21,7 @@ HARMLESS_KINDS = ("read", "search", "think")
 FULL = "full:"  # starts a rule that also lets its commands leave the sandbox
 _STRICTNESS = ("allow", "ask", "deny")
 _MOST_GLOB_MATCHES = 1000
+_MOST_FOLDERS = 20
 
 
 class Verdict(NamedTuple):
@@ -120,15 +122,31 @@ class Gate:
         if hides_secrets and not self._has_read_rules:
             return ""
         workspace = self._workspace
-        for name in named_paths(command):
-            found = islice(glob.iglob(str(workspace.resolve(name))), _MOST_GLOB_MATCHES)
-            for path in map(workspace.resolve, found):
-                if not hides_secrets and workspace.is_secret(path):
-                    return f"{workspace.display(path)} may hold secrets."
-                is_data = self._has_read_rules and path.is_file() and not os.access(path, os.X_OK)
-                if is_data and (ruled := self.rule_on_reading(path)):
-                    return f"{workspace.display(path)} {ruled.reason}."
+        programs = {
+            workspace.resolve(w[0])
+            for w in unwrap(command).commands
+            if "/" in w[0] and w[0].isprintable()
+        }
+        for path in self._named_files(command):
+            if not hides_secrets and workspace.is_secret(path):
+                return f"{workspace.display(path)} may hold secrets."
+            is_data = self._has_read_rules and path not in programs and path.is_file()
+            if is_data and (ruled := self.rule_on_reading(path)):
+                return f"{workspace.display(path)} {ruled.reason}."
         return ""
+
+    def _named_files(self, command: str) -> Iterator[Path]:
+        """From where it starts, and from each folder that it changes to."""
+        resolve, folders = self._workspace.resolve, [self._workspace.cwd]
+        for program, *arguments in unwrap(command).commands:
+            if program in ("cd", "pushd") and arguments and arguments[-1].isprintable():
+                folders.append(
+                    resolve(os.path.join(folders[-1], os.path.expanduser(arguments[-1])))
+                )
+        for folder in dict.fromkeys(folders[:_MOST_FOLDERS]):
+            for name in named_paths(command):
+                pattern = resolve(os.path.join(folder, os.path.expanduser(name)))
+                yield from map(resolve, islice(glob.iglob(str(pattern)), _MOST_GLOB_MATCHES))
 
     def _doubts(self, use: Use, call: ToolUse) -> Iterator[str]:
         """Only a rule of the user's that names the path settles one of these."""

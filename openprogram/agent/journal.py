@@ -43,6 +43,9 @@ class Journal(Protocol):
     async def decision(self, call: ToolCall, still_needed: Callable[[], object]) -> Decide | None:
         """The user's answer; or None after a change of mode or rules that settles it."""
 
+    async def steady_mode(self) -> None:
+        """Wait while the user is still choosing one."""
+
     def take_steering(self) -> bool:
         """Move what was sent during the turn into the history. Whether there was any."""
 
@@ -54,7 +57,7 @@ class ChildJournal:
         self._parent, self._call = parent, call
         self._context_tokens = 0
         self._history = HeldHistory(parent=call)
-        self.decision = parent.decision
+        self.decision, self.steady_mode = parent.decision, parent.steady_mode
         self.stream_text, self.stream_output = parent.stream_text, parent.stream_output
 
     @property

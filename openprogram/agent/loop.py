@@ -192,6 +192,7 @@ class Turn:
         agent = self._agent
         if agent.is_child:
             return ""
+        await self._journal.steady_mode()
         answers = await agent.plugins.tell("event", event=Replied(reply), session=agent.session)
         return "\n\n".join(map(str, answers))
 

@@ -10,6 +10,7 @@ from openprogram.line.printer import Printer
 from openprogram.protocol.events import Choice, Question
 from openprogram.protocol.items import ToolCall
 from openprogram.protocol.requests import Decide
+from openprogram.registry import invocation
 from openprogram.text.controls import one_line
 from openprogram.text.fuzzy import Finder
 
@@ -24,11 +25,11 @@ class Asker:
     def decide(self, call: ToolCall, edit: Callable[[], Decide | None]) -> Decide:
         self._printer.request(call)
         self._keyboard.wait_for_quiet()
+        if call.question:
+            return self._answer_to(call)
         while True:
             reply = self._reply(approvals.replies_to(call))
             if isinstance(reply, str):
-                if call.question:
-                    return approvals.in_own_words(call, reply)
                 self._keyboard.offer(reply)
                 self._printer.say("That is none of these. To give a reason, choose f.", "dim")
                 continue
@@ -53,6 +54,18 @@ class Asker:
         if question.choices:
             return self._pick(question)
         return keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret) or None
+
+    def _answer_to(self, call: ToolCall) -> Decide:
+        """Anything but a choice's number is the answer itself, even "no" or "n"."""
+        choices = {str(number): text for number, text in enumerate(call.choices, 1)}
+        for number, text in choices.items():
+            self._printer.say(one_line(f"{number}. {text}"))
+        prompt = f"{'A number, your' if choices else 'Your'} answer, or nothing to give none: "
+        while invocation.parse(typed := self._keyboard.lines(prompt).strip()):
+            self._printer.say("Answer first. A command can't run here.", "dim")
+        if not typed:
+            return Decide(call.id, approve=False)
+        return approvals.in_own_words(call, choices.get(typed, invocation.unescape(typed)))
 
     def _reply(self, replies: Sequence[approvals.Reply]) -> approvals.Reply | str:
         """One of them, or else the words that were typed."""

@@ -5,31 +5,33 @@ from collections.abc import Callable
 
 from openprogram.ink import Key, use_effect, use_input, use_paste, use_state
 
-NEXT_LETTER_SECONDS = 0.3
+NEXT_LETTER_SECONDS = 0.4
 
 
 def use_letter_keys(
     act: Callable[[str], object],
     type_instead: Callable[[str], object],
     priority: int,
-    pause: float = NEXT_LETTER_SECONDS,
-) -> Callable[[str], None]:
-    """Give a letter to the function that is returned. It acts at a pause, Enter or itself again.
+    pause: Callable[[str], float] = lambda letter: NEXT_LETTER_SECONDS,
+) -> tuple[str, Callable[[str], None]]:
+    """The letter that is held, and a function to hold one. It acts at a pause, Enter or itself.
 
-    If another key comes first, the letter is typed. `priority` must be above the caller's own.
+    Esc drops it, and any other key has it typed. `priority` must be above the caller's own.
     """
     held, hold = use_state("")
 
     async def act_after_a_pause() -> None:
-        await asyncio.sleep(pause)
+        await asyncio.sleep(pause(held))
         hold("")
         act(held)
 
     def on_key(key: Key) -> bool:
         hold("")
-        is_meant = key.name == "enter" or (key.name == held and held.isalpha())
-        (act if is_meant else type_instead)(held)
-        return key.name == "enter"
+        if key.name == "enter" or (key.name == held and held.isalpha()):
+            act(held)
+        elif key.name != "escape":
+            type_instead(held)
+        return key.name in ("enter", "escape")
 
     def on_paste(_: object) -> None:
         hold("")
@@ -38,4 +40,4 @@ def use_letter_keys(
     use_effect(lambda: act_after_a_pause() if held else None, [held])
     use_input(on_key, active=bool(held), priority=priority)
     use_paste(on_paste, active=bool(held), priority=priority)
-    return hold
+    return held, hold

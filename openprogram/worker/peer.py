@@ -96,7 +96,7 @@ class Peer:
                 seat.user.answer(request.question, request.value)
             case requests.SetMode():
                 seat.require_control()
-                seat.session.update(mode=request.mode)
+                seat.session.cycle_to(request.mode)
             case requests.Unqueue():
                 seat.require_control()
                 waiting = [queued.message for queued in seat.session.queue]

@@ -23,7 +23,7 @@ from openprogram.protocol.events import (
 )
 from openprogram.protocol.items import Item, ToolCall
 from openprogram.protocol.requests import Decide
-from openprogram.protocol.state import Queued, SessionState
+from openprogram.protocol.state import Mode, Queued, SessionState
 from openprogram.worker.live_text import LiveText
 from openprogram.worker.log import EventLog
 
@@ -52,6 +52,8 @@ class Session:
         self._log, self._on_idle = log, on_idle
         self._seq, self.last_id = log.last_numbers(state.id)
         self._history: HeldHistory | None = None  # read when a turn first needs it
+        self._mode_is_steady = asyncio.Event()
+        self._mode_is_steady.set()
         self._settling: asyncio.TimerHandle | None = None
         self._approvals: dict[int, tuple[asyncio.Future[Decide | None], Callable[[], object]]] = {}
 
@@ -113,9 +115,7 @@ class Session:
                 self._history.put(item)
         for change in changes:
             self.broadcast(change)
-        if "mode" in fields:
-            self._settle_approvals_soon()
-        elif "allowed" in fields:
+        if "mode" in fields or "allowed" in fields:
             self._settle_approvals()
         return items
 
@@ -175,15 +175,26 @@ class Session:
             raise UserError("That is already settled.")
         answer.set_result(decision)
 
-    def _settle_approvals_soon(self) -> None:
-        """Shift+Tab passes through modes, and only the one that it stops on may judge them."""
+    def cycle_to(self, mode: Mode) -> None:
+        """Shift+Tab passes through modes. Only the one that it stops on may judge a call."""
+
+        def settle() -> None:
+            self._mode_is_steady.set()
+            self._settle_approvals()
+
         if self._settling:
             self._settling.cancel()
-        if self._approvals:
-            loop = asyncio.get_running_loop()
-            self._settling = loop.call_later(_MODE_SETTLES_SECONDS, self._settle_approvals)
+        self._mode_is_steady.clear()
+        pause = _MODE_SETTLES_SECONDS if self.state.busy else 0
+        self._settling = asyncio.get_running_loop().call_later(pause, settle)
+        self.update(mode=mode)
+
+    async def steady_mode(self) -> None:
+        await self._mode_is_steady.wait()
 
     def _settle_approvals(self) -> None:
+        if not self._mode_is_steady.is_set():
+            return
         for answer, still_needed in self._approvals.values():
             if not answer.done() and not still_needed():
                 answer.set_result(None)

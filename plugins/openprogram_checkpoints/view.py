@@ -147,7 +147,7 @@ def Changes(screen: Screen) -> Element:
     use_store(screen, lambda: reviewer.letter_keys)
     progress = use_store(screen, lambda: _progress(screen))
     use_effect(reviewer.refresh, [progress])
-    unless_typing = use_letter_keys(reviewer.choose, screen.set_draft, _PRIORITY + 1)
+    _, unless_typing = use_letter_keys(reviewer.choose, screen.set_draft, _PRIORITY + 1)
     use_input(lambda key: reviewer.press(key, unless_typing), priority=_PRIORITY)
     room = use_window_size()[1] - _FRAME_ROWS
     if not reviewer.files:

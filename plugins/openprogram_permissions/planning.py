@@ -31,10 +31,11 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
     if not (isinstance(event, Replied) and is_planning and session.is_attended):
         return None
     answer = await session.ask("Go ahead with the plan above?", list(_GO_AHEADS))
-    if answer.lower().strip(" .!") in _YES:
-        answer = next(iter(_GO_AHEADS))
-    if answer not in _GO_AHEADS:
+    if answer in _GO_AHEADS:
+        session.set_mode(_GO_AHEADS[answer])
+    elif answer.lower().strip(" .!") not in _YES:
         return answer or None
-    session.set_mode(_GO_AHEADS[answer])
+    elif session.state.mode == "plan":  # else the user has picked another meanwhile
+        session.set_mode("ask")
     session.publish("planning", None)
     return f"The plan is approved. {_OVER} Carry it out."

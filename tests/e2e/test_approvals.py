@@ -158,3 +158,18 @@ def test_inline_a_view_opens_while_a_card_waits(world, model):
     app.press("ctrl+o")
     app.approve()
     app.see("✓ Write")
+
+
+def test_a_new_call_waits_for_the_mode_that_shift_tab_stops_on(world, model):
+    slower = "from openprogram.worker import session\nsession._MODE_SETTLES_SECONDS = 4"
+    world.write("~/.openprogram/plugins/slower.py", slower)  # as this machine may be busy
+    model.reply("Working", gate := Gate(), call("write", path="a", content=""))
+    app = world.tui("go")
+    app.see("Working")
+    app.press("shift+tab")
+    app.see("accept edits ─")
+    gate.set()
+    app.see("Write  a")
+    app.press("shift+tab")
+    app.see("Plan mode changes nothing")
+    assert os.listdir(world.project) == []

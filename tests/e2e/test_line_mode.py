@@ -96,13 +96,19 @@ def test_a_paste_is_one_message_and_a_shell_line_runs(world, model, flag):
     assert "42\n[exit 0]" in said and said.endswith("one\ntwo\n/mode auto\nlast")
 
 
-def test_own_words_answer_a_question(world, model):
-    model.reply(call("question", question="What name?"))
+@pytest.mark.parametrize(
+    ("choices", "typed", "meant"),
+    [([], "no", "no"), ([], "2", "2"), (["Red", "Blue"], "2", "Blue")],
+)
+def test_own_words_answer_a_question(world, model, choices, typed, meant):
+    model.reply(call("question", question="Which?", choices=choices))
     app = world.spawn(COMMAND, "tui", "--plain", "go")
-    app.see("no answer (n):")
-    app.enter("widget")
+    app.see("give none:")
+    app.enter("/quit")
+    app.wait(lambda: app.text.count("give none:") == 2)
+    app.enter(typed)
     app.see("Nothing is scripted")
-    assert model.said("tool") == ["The user answered: widget"]
+    assert model.said("tool") == [f"The user answered: {meant}"]
 
 
 def test_what_was_typed_ahead_is_held_back_by_a_stop(world, model):

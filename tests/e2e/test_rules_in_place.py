@@ -93,7 +93,10 @@ def test_a_search_skips_what_a_rule_covers(tmp_path, verdict, pattern):
         named = app.call("grep", pattern="needle", path="customers/a.csv")  # approved, if it asks
         assert ("private" in named.output) == (verdict == "ask")
         app.send("/mode auto")
-        assert app.call("bash", command="cat cust*/a.csv", access="read").reason == "you"
+        (app.cwd / "customers/a.csv").chmod(0o755)
+        for command in ("cat cust*/a.csv", "cd customers && cat a.csv"):
+            assert app.call("bash", command=command, access="read").reason == "you"
+        assert app.call("bash", command="customers/a.csv", access="read").reason != "you"
         assert app.call("bash", command="grep customers open.txt", access="read").reason != "you"
 
 

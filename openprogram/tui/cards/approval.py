@@ -40,7 +40,7 @@ from openprogram.widgets.text_input import TextInput
 from openprogram.widgets.viewport import Page, Viewport
 
 QUIET_SECONDS = 0.5
-_HESITATION_SECONDS = 1.0  # in the middle of a draft
+_HESITATION_SECONDS = 1.0  # where a slow typist's slip would cost more
 _SAME_WORD_SECONDS = 0.18
 _ROOMY, _CRAMPED = 16, 14  # rows
 
@@ -81,11 +81,15 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         else:
             set_writing(True)
 
-    choose_unless_typing = use_letter_keys(
+    def pause_for(letter: str) -> float:
+        is_routine = letter in "yne" and not (has_draft or call.question)
+        return NEXT_LETTER_SECONDS if is_routine else _HESITATION_SECONDS
+
+    held, choose_unless_typing = use_letter_keys(
         lambda letter: choose(replies[letter]) if letter in replies else None,
         chat.editor.type,
         CARD_PRIORITY + 2,
-        _HESITATION_SECONDS if has_draft else NEXT_LETTER_SECONDS,
+        pause_for,
     )
 
     def keep_unsent_words() -> None:
@@ -130,6 +134,9 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
             TextInput(words, placeholder, priority=CARD_PRIORITY),
             rows >= _CRAMPED and Hints(("enter", "send"), ("esc", "back"), active=False),
         )
+    elif held in replies:
+        chosen = Text(f"{plain(replies[held].label)}…   ", style="accent")
+        footer = Text(chosen, Hints(("enter", "now"), ("esc", "cancel"), active=False))
     elif call.question and has_draft:
         footer = Hints((chat.key_for("send"), "answer with what you have typed"))
     else:
