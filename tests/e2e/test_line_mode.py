@@ -1,5 +1,6 @@
 import os
 
+import psutil
 import pytest
 
 from support.model import Gate, call
@@ -62,6 +63,8 @@ def test_ctrl_c_drops_a_line_and_ctrl_d_leaves_a_turn_running(world, model):
     app.see("You:")
     app.send("half a thought")
     app.see("thought")
+    # Python's readline misses a signal that comes while it is still handling a key.
+    app.wait(lambda: psutil.Process(app.process.pid).status() == psutil.STATUS_SLEEPING)
     app.send("\x03")
     app.see("again to leave.\nYou:")
     app.send("\x1b[A")
