@@ -93,11 +93,11 @@ class SessionHttp:
         ) as response:
             if response.content_type in ("application/json", "text/html"):
                 raise ModelError("rejected", f"no stream came back: {await _detail(response)}")
-            splitter = EventSplitter()
+            splitter, brief_until = EventSplitter(), time.monotonic() + FRAME_SECONDS
             while chunk := await response.content.readany():
                 if batch := splitter.feed(chunk):
                     yield batch
-                    if len(chunk) < _BACKLOG_BYTES:
+                    if len(chunk) < _BACKLOG_BYTES and time.monotonic() > brief_until:
                         await _rest_for_a_frame(response)
             if batch := splitter.feed(b"\n\n"):
                 yield batch
@@ -181,7 +181,10 @@ async def _read_at_most(response: aiohttp.ClientResponse, most_bytes: int) -> Do
 
 
 async def _rest_for_a_frame(response: aiohttp.ClientResponse) -> None:
-    """Leave deltas in the kernel until the next frame: waking for each is most of their cost."""
+    """Leave deltas in the kernel until the next frame: waking for each is most of their cost.
+
+    A reply that is over within its first frame is spared the wait.
+    """
     transport = response.connection and response.connection.transport
     if not transport or not transport.is_reading():
         return
