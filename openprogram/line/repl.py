@@ -212,7 +212,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             yield
 
     def _remark_in_a_turn(self, text: str) -> None:
-        if self._client.state.busy:
+        if self._client.state.busy or self._client.is_submitting:
             self._printer.say(text, "dim")
 
     def _approval(self) -> ToolCall | None:

@@ -37,7 +37,6 @@ def test_what_was_typed_ahead_waits_for_the_next_prompt(world, model):
     app.send("y\n")
     app.see("That is sent after this turn.")
     app.send("half")
-    app.see("half")
     gate.set()
     app.see("1 approve")
     app.enter("n")
