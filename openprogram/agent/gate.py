@@ -4,21 +4,30 @@ import functools
 import glob
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from openprogram.permissions import Rule, Rules, Use, danger, named_paths, suggest_rules
+from openprogram.permissions import (
+    FULL,
+    Rule,
+    RuledOut,
+    Rules,
+    Use,
+    danger,
+    named_paths,
+    suggest_rules,
+)
 from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import ToolUse
 from openprogram.registry.project import Skill
+from openprogram.registry.tools import Action
 from openprogram.settings.config import Permissions
 from openprogram.settings.grants import Grants
 from openprogram.workspace import Workspace
 
 HARMLESS_KINDS = ("read", "search", "think")
-FULL = "full:"  # starts a rule that also lets its commands leave the sandbox
 _STRICTNESS = ("allow", "ask", "deny")
 _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
@@ -74,11 +83,14 @@ class Gate:
             else None
         )
 
-    def ruled_out(self, tool: str, mode: Mode, folder: Path, names: Sequence[str]) -> set[str]:
-        """Nobody is asked about each file in a search, so those under an ask rule are out too."""
-        use = Use(tool, paths=(folder,))
-        asked = set() if mode == "yolo" else self._ask.touching_within(use, names)
-        return asked | self._deny.touching_within(use, names)
+    def ruled_out(self, tool: str, mode: Mode, action: Action) -> RuledOut:
+        """An ask rule counts too, unless the call names one of its files and so was asked about."""
+        tool = "read" if action.commands else tool
+        patterns = self._deny.path_patterns(tool)
+        if mode != "yolo" and self._ask.has_any_for(tool):
+            files = (path for line in action.commands for path in self._named_data(line))
+            patterns |= self._ask.path_patterns(tool, sparing=[*action.paths, *files])
+        return RuledOut(frozenset(patterns))
 
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
         if rule := self._deny.touching(use):
@@ -118,22 +130,20 @@ class Gate:
 
     def _named_risk(self, command: str, call: ToolUse) -> str:
         """A word that names a file needn't read it, so even a deny rule only asks here."""
-        hides_secrets = call.action.access == "read"
-        if hides_secrets and not self._has_read_rules:
-            return ""
         workspace = self._workspace
-        programs = {
-            workspace.resolve(w[0])
-            for w in unwrap(command).commands
-            if "/" in w[0] and w[0].isprintable()
-        }
-        for path in self._named_files(command):
-            if not hides_secrets and workspace.is_secret(path):
+        if call.action.access != "read":
+            for path in filter(workspace.is_secret, self._named_files(command)):
                 return f"{workspace.display(path)} may hold secrets."
-            is_data = self._has_read_rules and path not in programs and path.is_file()
-            if is_data and (ruled := self.rule_on_reading(path)):
+        for path in self._named_data(command) if self._has_read_rules else ():
+            if ruled := self.rule_on_reading(path):
                 return f"{workspace.display(path)} {ruled.reason}."
         return ""
+
+    def _named_data(self, command: str) -> Iterator[Path]:
+        """Neither folders nor the programs that it runs."""
+        first_words = (words[0] for words in unwrap(command).commands)
+        programs = {self._workspace.resolve(w) for w in first_words if "/" in w and w.isprintable()}
+        return (p for p in self._named_files(command) if p not in programs and p.is_file())
 
     def _named_files(self, command: str) -> Iterator[Path]:
         """From where it starts, and from each folder that it changes to."""
@@ -143,10 +153,9 @@ class Gate:
                 folders.append(
                     resolve(os.path.join(folders[-1], os.path.expanduser(arguments[-1])))
                 )
-        for folder in dict.fromkeys(folders[:_MOST_FOLDERS]):
-            for name in named_paths(command):
-                pattern = resolve(os.path.join(folder, os.path.expanduser(name)))
-                yield from map(resolve, islice(glob.iglob(str(pattern)), _MOST_GLOB_MATCHES))
+        for folder, name in product(dict.fromkeys(folders[:_MOST_FOLDERS]), named_paths(command)):
+            pattern = resolve(os.path.join(folder, os.path.expanduser(name)))
+            yield from map(resolve, islice(glob.iglob(str(pattern)), _MOST_GLOB_MATCHES))
 
     def _doubts(self, use: Use, call: ToolUse) -> Iterator[str]:
         """Only a rule of the user's that names the path settles one of these."""
@@ -170,7 +179,7 @@ class Gate:
 
 @functools.lru_cache(maxsize=64)
 def _parsed(texts: tuple[str, ...], root: Path) -> Rules:
-    return Rules((Rule.parse(text.removeprefix(FULL)) for text in texts), root)
+    return Rules(map(Rule.parse, texts), root)
 
 
 def _mode_allows(state: SessionState, call: ToolUse) -> bool:

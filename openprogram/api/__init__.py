@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openprogram.errors import UserError
-from openprogram.permissions import Rule, danger, needs_outside
+from openprogram.permissions import Rule, RuledOut, danger, needs_outside
 from openprogram.permissions.programs import plain_form
 from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.events import Choice
@@ -93,7 +93,13 @@ from openprogram.text.phrases import (
     markdown_table,
     short_number,
 )
-from openprogram.workspace import PROTECTED_NAMES, Workspace, looks_secret
+from openprogram.workspace import (
+    PROTECTED_NAMES,
+    Workspace,
+    git_folder,
+    looks_secret,
+    repository_root,
+)
 from openprogram.workspace.listing import MAX_FILES, list_files
 
 if TYPE_CHECKING:
@@ -174,6 +180,7 @@ __all__ = [
     "Result",
     "ResultPart",
     "Rule",
+    "RuledOut",
     "Said",
     "Session",
     "SessionClosed",
@@ -213,6 +220,7 @@ __all__ = [
     "fenced",
     "get_listing",
     "gist",
+    "git_folder",
     "has_credential",
     "head_and_tail",
     "home_relative",
@@ -230,6 +238,7 @@ __all__ = [
     "plain_form",
     "redact",
     "redact_url",
+    "repository_root",
     "short_number",
     "split_arguments",
     "stream_reply",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,15 +48,10 @@ def path_matches(pattern: str, path: Path, cwd: Path, *, follow_links: bool) -> 
     return follow_links and _matches_below(*_resolve_start(base, rest), path)
 
 
-def names_matching(pattern: str, folder: Path, names: Sequence[str], cwd: Path) -> Iterator[str]:
-    """As `path_matches` with links followed, for very many files under one real folder."""
-    inside = os.path.join(folder, "")
-    for base, rest in {anchored := _anchor(pattern, cwd), _resolve_start(*anchored)}:
-        top, matches = os.path.join(base, ""), compile_pattern(rest.rstrip("/") or "**").match_file
-        for name in names:
-            path = inside + name
-            if f"{path}/" == top or (path.startswith(top) and matches(path[len(top) :])):
-                yield name
+def anchors(pattern: str, cwd: Path) -> set[tuple[Path, str]]:
+    """Where it starts and the rest of it, as written and with its links followed."""
+    both = (anchored := _anchor(pattern, cwd), _resolve_start(*anchored))
+    return {(base, rest.rstrip("/") or "/**") for base, rest in both}
 
 
 def pattern_for(path: Path, cwd: Path) -> str:

@@ -10,6 +10,7 @@ from openprogram.errors import UserError
 from openprogram.permissions.commands import PREFIX_MARK
 from openprogram.permissions.paths import compile_pattern, with_slashes
 
+FULL = "full:"  # starts a rule that also lets its commands leave the sandbox
 READING_TOOLS = ("read", "grep", "glob")
 EDITING_TOOLS = ("edit", "write")
 
@@ -44,7 +45,7 @@ class Rule:
     @classmethod
     def parse(cls, text: str) -> Self:
         try:
-            form = _FORM.fullmatch(text.strip())
+            form = _FORM.fullmatch(text.removeprefix(FULL).strip())
             if form is None:
                 raise ValueError("write a tool's name, or tool(pattern), as in bash(git status:*)")
             tool = _tool_name(form[1])

@@ -1,10 +1,10 @@
 """A list of rules of one kind, held against a call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from openprogram.permissions.commands import first_uncovered, touches
-from openprogram.permissions.paths import names_matching, path_matches
+from openprogram.permissions.paths import anchors, path_matches
 from openprogram.permissions.rule import EDITING_TOOLS, READING_TOOLS, Rule, Use, plain_host
 
 
@@ -20,15 +20,12 @@ class Rules:
         """For deny and ask rules: the first that matches any part of the call."""
         return next((rule for rule in self._for(use) if self._touches(rule, use)), None)
 
-    def touching_within(self, use: Use, names: Sequence[str]) -> set[str]:
-        """Which files under the call's folder fall under a rule that the folder itself doesn't."""
+    def path_patterns(self, tool: str, sparing: Iterable[Path] = ()) -> set[tuple[Path, str]]:
+        """For deny and ask rules: those of each rule that touches none of `sparing`."""
+        use = Use(tool, paths=tuple(sparing))
         rules = [rule for rule in self._for(use) if not self._touches(rule, use)]
         patterns = (pattern for rule in rules for pattern in _readings(rule))
-        return {
-            name
-            for each in patterns
-            for name in names_matching(each, use.paths[0], names, self._cwd)
-        }
+        return {anchor for pattern in patterns for anchor in anchors(pattern, self._cwd)}
 
     def uncovered(self, use: Use) -> str | None:
         """For allow rules: the first part of the call that none covers, or None if there's none."""

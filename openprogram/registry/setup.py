@@ -75,7 +75,7 @@ def _check_rules(settings: Config, folder: Path) -> None:
     rules = settings.permissions
     for rule in (*rules.allow, *rules.ask, *rules.deny):
         try:
-            if Rule.parse(rule.removeprefix("full:")).tool != "bash" and not rule.isprintable():
+            if Rule.parse(rule).tool != "bash" and not rule.isprintable():
                 raise UserError(f"{rule!r} has an escape in it. Put it in 'single quotes'.")
         except UserError as error:
             raise UserError(f"{config.place_of(folder, rule)}: {error}") from error

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from openprogram.permissions import RuledOut
 from openprogram.protocol.items import Attachment, ToolKind
 from openprogram.registry.project import Session
 from openprogram.workspace import Workspace
@@ -17,8 +18,7 @@ class ToolContext:
     ask: Callable[[str, Sequence[str]], Awaitable[str]]  # a question and its choices, to an answer
     delegate: Callable[[str], Awaitable[str]]  # a task, to a child agent's answer
     memory: dict[str, Any]  # the session's; or a child agent's own, which ends with it
-    # Of the names of files under a folder, those that the user's rules keep from this call.
-    ruled_out: Callable[[Path, Sequence[str]], set[str]]
+    ruled_out: "Callable[[Action], RuledOut]"  # what the user's rules keep it from finding
 
     @property
     def workspace(self) -> Workspace:

@@ -42,11 +42,11 @@ def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_private(path: str | os.PathLike[str], text: str) -> None:
-    """Replace a file in one step, so that a crash leaves the old text or the new."""
+def write_private(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new."""
     target = os.path.realpath(path)  # dotfile managers make links, which must survive
     os.makedirs(os.path.dirname(target), 0o700, exist_ok=True)
     scratch = f"{target}.{os.getpid()}.tmp"
-    with open(scratch, "w", encoding="utf-8", newline="", opener=open_private) as file:
-        file.write(text)
+    with open(scratch, "wb", opener=open_private) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
     os.replace(scratch, target)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from openprogram.agent.gate import FULL, Gate
+from openprogram.agent.gate import Gate
 from openprogram.agent.models import ModelAccess
 from openprogram.errors import UserError
 from openprogram.permissions import Rule
@@ -87,9 +87,7 @@ class Scope:
     def remarks_on_settings(self) -> list[str]:
         """A remark on each that names nothing here. A server's tools may yet come."""
         tools, permissions, remarks = self.tools(), self.config.permissions, []
-        for rule in (
-            Rule.parse(each.removeprefix(FULL)) for each in permissions.deny + permissions.ask
-        ):
+        for rule in map(Rule.parse, permissions.deny + permissions.ask):
             if not rule.tool.startswith("mcp__") and not any(map(rule.applies_to, tools)):
                 meant = nearest(rule.tool, tools)
                 remarks.append(f"The rule {rule} names no tool. {meant and f'Is it {meant}?'}")

@@ -37,6 +37,12 @@ def repository_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
+def git_folder(root: Path) -> Path:
+    """A linked work tree or a submodule has only a pointer to it. Raises if that can't be read."""
+    git = root / ".git"
+    return root / git.read_text("utf-8").removeprefix("gitdir:").strip() if git.is_file() else git
+
+
 @dataclass(frozen=True)
 class Workspace:
     """Paths given to these methods are real ones, as `resolve` returns."""
@@ -80,11 +86,8 @@ class Workspace:
         return not PROTECTED_NAMES.isdisjoint(part.lower() for part in inside.parts)
 
     def branch(self) -> str:
-        git = self.root / ".git"
         try:
-            if git.is_file():  # a linked work tree
-                git = self.root / git.read_text("utf-8").removeprefix("gitdir:").strip()
-            head = (git / "HEAD").read_text("utf-8").strip()
+            head = (git_folder(self.root) / "HEAD").read_text("utf-8").strip()
         except (OSError, ValueError):
             return ""
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:7]

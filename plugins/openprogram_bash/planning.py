@@ -24,7 +24,9 @@ async def plan(arguments: BashArguments, context: ToolContext) -> Action:
         from openprogram_bash.running import run_command
         from openprogram_bash.sandbox.confining import confine
 
-        sandbox = await confine(access, session) if access in ("read", "write") else None
+        sandbox = None
+        if access in ("read", "write"):
+            sandbox = await confine(access, session, context.ruled_out(action))
         if arguments.background:
             return await Jobs.of(session).start(
                 command, arguments.timeout, sandbox, session.project
@@ -33,7 +35,8 @@ async def plan(arguments: BashArguments, context: ToolContext) -> Action:
 
     if arguments.background:
         note = f"{note} It keeps running in the background.".strip()
-    return Action(command, run, commands=(command,), access=access, note=note, editable="command")
+    action = Action(command, run, commands=(command,), access=access, note=note, editable="command")
+    return action
 
 
 async def _access(arguments: BashArguments, session: Session) -> tuple[Access, str]:

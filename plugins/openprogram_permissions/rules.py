@@ -23,7 +23,7 @@ async def permissions(context: CommandContext) -> None:
     elif verb == "remove":
         _remove(context, rule)
     else:
-        parsed = Rule.parse(rule.removeprefix("full:"))
+        parsed = Rule.parse(rule)
         own = getattr(context.project.own_config.permissions, verb)
         context.save_setting("permissions", verb, value=list(dict.fromkeys([*own, rule])))
         context.user.tell(f"Saved: {verb} {rule}. It counts from the next turn.")

@@ -2,11 +2,11 @@
 
 from types import SimpleNamespace
 
-from openprogram.api import SessionState, ToolContext
+from openprogram.api import RuledOut, SessionState, ToolContext
 
 
 def tool_context(workspace, environment, report=lambda tail: None):
     project = SimpleNamespace(workspace=workspace, environment=environment)
     state = SessionState("id", str(workspace.cwd), mode="yolo")
     session = SimpleNamespace(project=project, memory={}, state=state)
-    return ToolContext(session, report, None, None, session.memory, lambda *_: set())
+    return ToolContext(session, report, None, None, session.memory, lambda _: RuledOut())

@@ -13,6 +13,7 @@ BROKEN = "bubblewrap can't start ({cause}): allow it user namespaces, then run /
 _ISOLATION = ("--unshare-all", "--cap-drop", "ALL")
 _DEVICES = ("--dev", "/dev", "--proc", "/proc")
 TRIAL = (*_ISOLATION, "--ro-bind", "/", "/", *_DEVICES)
+COVERS_FILES = True  # a hidden one reads as another
 _TEMP = Path("/tmp")
 
 
@@ -35,6 +36,9 @@ def arguments(policy: Policy, private: PrivateFolders, cwd: Path) -> list[str]:
             seals += ["--remount-ro", path]
         else:
             words += ["--ro-bind", private.placeholder, path]
+    for path, stand_in in policy.stand_ins.items():
+        if policy.right(path) == "read":
+            words += ["--ro-bind", stand_in, path]
     return [*map(str, (*words, *seals, "--chdir", cwd, "--"))]
 
 

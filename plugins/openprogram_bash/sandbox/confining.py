@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from openprogram.api import Session, UserError
+from openprogram.api import RuledOut, Session, UserError
+from openprogram_bash.sandbox.git_index import stand_ins
 from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
@@ -46,8 +47,11 @@ class Sandbox:
     environment: Mapping[str, str]
     watch: Watch
     foreign_owner: int  # of the project's folders, if root runs this; or 0
+    ruled_out: Sequence[str]  # the names of what the user's rules hide
 
     def explain(self, output: str, code: int | None) -> list[str]:
+        if code != 0 and (name := next((each for each in self.ruled_out if each in output), "")):
+            return [f"[A read rule of the user's hides {name} from commands.]"]
         if not (cause := self._suspect(output, failed=code != 0)):
             return []
         wider = 'access="write" or "full"' if self.level == "read" else 'access="full"'
@@ -63,7 +67,7 @@ class Sandbox:
         if failed and output.startswith(f"{BACKEND.PROGRAM}: "):
             return "it couldn't be set up, so nothing ran"
         if HIDDEN in output:
-            return "secret files are hidden, and so look changed to git"
+            return "secret files, and those under the user's read rules, are hidden"
         if _WRITE_REFUSED.search(output):
             if self.level == "read":
                 return "only /tmp is writable"
@@ -77,7 +81,7 @@ class Sandbox:
         return ""
 
 
-async def confine(level: Level, session: Session) -> Sandbox:
+async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
     program, problem = await probe(session)
     if problem:
         raise UserError(f"The sandbox stopped working, so nothing ran. {problem}")
@@ -97,16 +101,22 @@ async def confine(level: Level, session: Session) -> Sandbox:
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
         policy.reveal(filter(Path.is_dir, scripts))
         policy.reveal_programs(toolchains(given.get("PATH", ""), workspace))
-        secrets, gits = survey.find(policy.readable, home)
+        secrets, ruled_out, gits = survey.find(policy.readable, home, rules)
+        ruled_out = sorted({*ruled_out, *filter(os.path.exists, rules.named())})
         policy.protect(gits)
+        policy.set("hide", ruled_out)
         policy.pin()
         policy.set("hide", [*secrets, *host_sockets()])
+        if BACKEND.COVERS_FILES and (hidden := [*secrets, *ruled_out]):
+            launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
+            policy.stand_ins.update(stand_ins(hidden, private.indexes, launcher, environment))
         if level == "write":
             policy.set("write", private.writable)
             environment |= private.cache_variables(Path(given.get("CARGO_HOME") or home / ".cargo"))
         watch = Watch(policy.protected if level == "write" else (), private.aside)
         launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
-        return Sandbox(level, launcher, environment, watch, _foreign_owner(policy.folders))
+        names = [path.name for path in ruled_out]
+        return Sandbox(level, launcher, environment, watch, _foreign_owner(policy.folders), names)
 
     return await asyncio.to_thread(prepare)
 

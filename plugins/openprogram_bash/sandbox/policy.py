@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from openprogram.api import PROTECTED_NAMES, Workspace, looks_secret
+from openprogram.api import PROTECTED_NAMES, Workspace, git_folder, looks_secret
 
 Level = Literal["read", "write"]
 Right = Literal["hide", "read", "write"]
@@ -36,6 +36,7 @@ class Policy:
 
     def __init__(self, level: Level, workspace: Workspace, home: Path) -> None:
         self.rights: dict[Path, Right] = {}
+        self.stand_ins: dict[Path, Path] = {}  # a file, and what is seen in its place
         self.folders = [workspace.cwd, *workspace.added_folders]
         self._workspace, self.home = workspace, home
         self.set("hide", map(Path, _SHARED))
@@ -99,10 +100,9 @@ class Policy:
 
     def _git_folders(self) -> Iterator[Path]:
         """A linked work tree keeps its history elsewhere."""
-        git = self._workspace.root / ".git"
-        yield git
+        yield self._workspace.root / ".git"
         with suppress(OSError, ValueError):
-            own = git.parent / git.read_text("utf-8").removeprefix("gitdir:").strip()
+            own = git_folder(self._workspace.root)
             if (own / "HEAD").is_file():
                 yield own
                 common = own / (own / "commondir").read_text("utf-8").strip()

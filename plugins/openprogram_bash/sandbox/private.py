@@ -30,7 +30,7 @@ class PrivateFolders:
         project = top / "caches" / hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
         self.temp, self.aside = top / "temp" / session_id, top / "set-aside"
         self.caches, self.cargo = project / "tools", project / "cargo"
-        self.placeholder = top / "hidden"
+        self.indexes, self.placeholder = project / "indexes", top / "hidden"
         is_first = not self.temp.exists()
         for folder in (top, top / "temp", self.temp, top / "caches", project, *self.writable):
             folder.mkdir(0o700, parents=True, exist_ok=True)

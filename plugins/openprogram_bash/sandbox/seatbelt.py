@@ -18,6 +18,7 @@ _BASE = """\
 (allow system-socket (socket-domain AF_UNIX))
 """
 TRIAL = ("-p", _BASE)
+COVERS_FILES = False  # a hidden one can't be opened
 # Later rules win. A hidden folder's metadata stays readable, as paths through it must resolve.
 _RULES = {
     "hide": "(deny file-read-data file-write* {0})",

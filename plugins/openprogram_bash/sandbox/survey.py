@@ -1,12 +1,13 @@
 """Finding what to guard in a workspace before each command, ignored files included."""
 
 import os
+import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from openprogram.api import UserError, looks_secret
+from openprogram.api import RuledOut, UserError, looks_secret
 
 MAX_SECONDS = 10
 MAX_GUARDED = 1000  # each is a mount
@@ -18,6 +19,7 @@ _CLOCK_GRAIN_NS = 2 * 10**9
 
 class Guarded(NamedTuple):
     secrets: list[Path]
+    ruled_out: list[Path]
     gits: list[Path]  # every `.git`, as git runs the hooks and obeys the config of a nested one too
 
 
@@ -25,6 +27,7 @@ class _Listing(NamedTuple):
     changed: int | None  # None if so lately that another change may not show
     folders: list[str]
     secrets: list[str]
+    ruled_out: list[str]
     gits: list[str]
 
 
@@ -33,50 +36,69 @@ class Survey:
 
     def __init__(self) -> None:
         self._listings: dict[str, _Listing] = {}
+        self._rules = RuledOut()
+        self._lock = threading.Lock()
 
-    def find(self, tops: Iterable[Path], home: Path) -> Guarded:
-        """Blocks. Home's dot folders hold toolchains, and the policy has its own rules for them."""
-        deadline = time.monotonic() + MAX_SECONDS
-        starts, dotted = set(map(str, tops)), f"{home}{os.sep}."
-        pending, secrets, gits, visited = list(starts), [], [], {}
+    def find(self, tops: Iterable[Path], home: Path, rules: RuledOut) -> Guarded:
+        """Blocks."""
+        with self._lock:  # sessions share it, and their rules may differ
+            if rules != self._rules:
+                self._rules, self._listings = rules, {}
+            return self._walk(set(map(str, tops)), str(home))
+
+    def _walk(self, starts: set[str], home: str) -> Guarded:
+        """Home's dot folders hold toolchains, and the policy has its own rules for them."""
+        deadline, dotted = time.monotonic() + MAX_SECONDS, f"{home}{os.sep}."
+        pending, found, visited = list(starts), Guarded([], [], []), {}
         while pending:
             folder = pending.pop()
             try:
                 listing = visited[folder] = self._listings[folder] = self._list(folder)
             except OSError:
                 continue
-            at_home = folder == dotted[:-2]
             pending += [
                 each
                 for each in listing.folders
-                if each not in starts and not (at_home and each.startswith(dotted))
+                if each not in starts and not (folder == home and each.startswith(dotted))
             ]
-            secrets += listing.secrets
-            gits += listing.gits
+            found.secrets.extend(map(Path, listing.secrets))
+            found.ruled_out.extend(map(Path, listing.ruled_out))
+            found.gits.extend(map(Path, listing.gits))
             if time.monotonic() > deadline:
                 raise UserError(f"The sandbox's search for secrets took {MAX_SECONDS}s. {_REMEDY}")
-            if len(secrets) + len(gits) > MAX_GUARDED:
-                limit = f"{MAX_GUARDED:,} secrets and repositories"
-                raise UserError(f"The sandbox can't guard over {limit}. {_REMEDY}")
+            if sum(map(len, found)) > MAX_GUARDED:
+                raise _too_many(found)
         self._listings = visited  # less the folders that have gone
-        return Guarded(list(map(Path, secrets)), list(map(Path, gits)))
+        return found
 
     def _list(self, folder: str) -> _Listing:
         changed = os.stat(folder).st_ctime_ns
         if (known := self._listings.get(folder)) and known.changed == changed:
             return known
-        listing = _Listing(
-            changed if time.time_ns() - changed > _CLOCK_GRAIN_NS else None, [], [], []
-        )
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name == ".git":
-                    listing.gits.append(entry.path)
-                elif not entry.is_dir(follow_symlinks=False):
-                    if looks_secret(entry.name) and not os.path.isdir(entry):
-                        listing.secrets.append(entry.path)
-                elif looks_secret(entry.name + os.sep):  # .ssh is, but not a venv named .env
-                    listing.secrets.append(entry.path)
-                elif entry.name not in _SKIPPED:
-                    listing.folders.append(entry.path)
+        is_settled = time.time_ns() - changed > _CLOCK_GRAIN_NS
+        listing = _Listing(changed if is_settled else None, [], [], [], [])
+        with os.scandir(folder) as scan:
+            entries = {e.name + "/" * e.is_dir(follow_symlinks=False): e for e in scan}
+        ruled_out = self._rules.among(folder, list(entries))
+        for name, entry in entries.items():
+            is_folder = name.endswith("/")
+            if entry.name == ".git":
+                listing.gits.append(entry.path)
+            elif name in ruled_out and (is_folder or not os.path.isdir(entry)):
+                listing.ruled_out.append(entry.path)
+            elif looks_secret(name) and (is_folder or not os.path.isdir(entry)):
+                listing.secrets.append(entry.path)  # .ssh/ is, but not a venv named .env/
+            elif is_folder and entry.name not in _SKIPPED:
+                listing.folders.append(entry.path)
         return listing
+
+
+def _too_many(found: Guarded) -> UserError:
+    if len(found.ruled_out) > MAX_GUARDED // 2:
+        return UserError(
+            f"The sandbox can't hide over {MAX_GUARDED:,} files under read rules. "
+            'The user can name their folder in the rule instead; or ask with access="full".'
+        )
+    return UserError(
+        f"The sandbox can't guard over {MAX_GUARDED:,} secrets and repositories. {_REMEDY}"
+    )

@@ -60,6 +60,37 @@ def test_secrets_are_hidden(home, monkeypatch, access):
         assert bash(app, "cat a/b/new.pem", access).output.startswith("# Hidden by the sandbox.")
 
 
+@pytest.mark.parametrize("pattern", ["data/customers/**", "/data/customers", "*.csv", "customers"])
+@pytest.mark.parametrize("verdict", ["deny", "ask"])
+def test_a_command_cannot_find_what_a_read_rule_covers(home, verdict, pattern):
+    put(home / "project/data/customers/a.csv", "needle private")
+    put(home / "project/open.txt", "needle public")
+    put(home / "papers/a", "needle private")
+    rules = f'[permissions]\n{verdict} = ["read({pattern})", "read(~/papers/**)"]'
+    with Harness(home, config=rules) as app:
+        bash(app, "mv data moved")
+        found = bash(app, "grep -r needle . ~/papers").output
+        assert "public" in found and "private" not in found
+        named = bash(app, "cat data/customers/a.csv").output  # the harness approves it
+        assert ("private" in named) == (verdict == "ask")
+        assert ("read rule" in named) == (verdict == "deny")
+
+
+def test_git_does_not_print_a_hidden_file_as_a_change(home):
+    for name in ("a.pem", "customers/a.csv", "lib/b.pem", "code"):
+        put(home / "project" / name, "private\n" if name != "code" else "old\n")
+    for folder in ("project/lib", "project"):
+        for words in ("init", "add .", "commit -m first"):
+            git(home / folder, *words.split())
+    look = "git status -s; git diff HEAD; git grep -e priv; git -C lib diff"
+    with Harness(home, config='[permissions]\ndeny = ["read(customers/**)"]') as app:
+        assert bash(app, look, "read").output == "[No output.]"
+        put(app.cwd / "code", "new\n")
+        git(app.cwd, "add", "code")
+        output = bash(app, look).output
+        assert output.startswith("M  code\ndiff") and "private" not in output
+
+
 def test_the_hosts_servers_are_out_of_reach(app, home):
     connect = f"{needs.python_for_the_sandbox()} c.py"
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:

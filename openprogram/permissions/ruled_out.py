@@ -1,0 +1,30 @@
+"""What deny and ask rules keep from a call that finds its files by itself."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from openprogram.permissions.paths import compile_pattern
+
+
+@dataclass(frozen=True)
+class RuledOut:
+    """Each pattern is as a .gitignore in its real folder would have it."""
+
+    patterns: frozenset[tuple[Path, str]] = frozenset()
+
+    def named(self) -> list[Path]:
+        """The files and whole folders that need no search to be found."""
+        return [base for base, rest in self.patterns if rest == "/**"]
+
+    def among(self, folder: str | Path, names: Sequence[str]) -> set[str]:
+        """Quick for very many names under one real folder. A folder's name ends in a slash."""
+        inside, found = os.path.join(folder, ""), set()
+        for base, rest in self.patterns:
+            top, matches = os.path.join(base, ""), compile_pattern(rest).match_file
+            for name in names:
+                path = inside + name
+                if f"{path}/" == top or (path.startswith(top) and matches(path[len(top) :])):
+                    found.add(name)
+        return found
