@@ -18,6 +18,7 @@ from openprogram.front.submitting import submission
 from openprogram.line.asking import Asker
 from openprogram.line.keyboard import Keyboard
 from openprogram.line.printer import Printer
+from openprogram.line.unsent import Unsent
 from openprogram.protocol.events import (
     CopyOffered,
     DraftOffered,
@@ -55,6 +56,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
         self._asker = Asker(self._printer, self._keyboard)
+        self._unsent = Unsent(launch, self._keyboard.ahead)
         self._runner = asyncio.Runner()
         self._link = self._runner.get_loop().create_task(self._client.run())
         self._decided: dict[int, ToolCall] = {}
@@ -70,6 +72,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._follow()
         if keyboard.is_a_person:
             self._printer.say("/help lists the commands. Ctrl+D leaves.", "dim", "openprogram: ")
+            self._unsent.recover(client.state)
             first_lines = first_lines if client.state.model or any(first_lines) else ["/setup"]
         try:
             for line in filter(None, first_lines):
@@ -77,10 +80,12 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             while True:
                 if (line := self._next_line()).strip():
                     self._printer.echoed = line if keyboard.is_a_person else ""
+                    self._unsent.save(client.state)
                     self._send(line)
         except (EOFError, KeyboardInterrupt):
             if keyboard.is_a_person:
                 self._printer.say(f"\n{farewell(client.state, self._launch)}", "dim")
+                self._unsent.save(client.state)
         return int(self._went_wrong and not keyboard.is_a_person)
 
     def _next_line(self) -> str:
@@ -203,6 +208,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
 
         def listen() -> None:
             self._keyboard.ahead.listen()
+            self._unsent.save(self._client.state)
             self._client.notify()
 
         with contextlib.ExitStack() as stack:

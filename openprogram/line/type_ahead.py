@@ -23,6 +23,10 @@ class TypeAhead:
         self.draft = ""
         self.has_ended = False
 
+    @property
+    def unsent(self) -> str:
+        return "\n".join(filter(None, (*self.messages, self.draft)))
+
     def listen(self, patience: float = 0) -> None:
         """Until there is a pause that long."""
         while data := self._burst(patience):
@@ -37,7 +41,7 @@ class TypeAhead:
 
     def hold_back(self) -> None:
         """After a stop, nothing goes unseen."""
-        self.draft = "\n".join(filter(None, (*self.messages, self.draft)))
+        self.draft = self.unsent
         self.messages.clear()
 
     def _end_line(self) -> None:

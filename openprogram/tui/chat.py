@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
+from openprogram.client.drafts import Drafts
 from openprogram.client.launch import Launch
 from openprogram.client.store import Client
 from openprogram.errors import UserError
@@ -15,7 +16,6 @@ from openprogram.settings import config
 from openprogram.term.terminal import Terminal
 from openprogram.text.document import Document
 from openprogram.tui.completion import Completion
-from openprogram.tui.drafts import Drafts
 from openprogram.tui.extensions import Extensions
 from openprogram.tui.history import History
 from openprogram.tui.transcript.entries import Entries
@@ -46,6 +46,7 @@ class Chat:
         self.link: asyncio.Task[None] | None = None
 
         self.editor = Editor(draft)
+        self.answer = Editor()  # the words being written in an approval's card
         self.vim: Signal[Vim | None] = Signal(None)
         self.history = History(launch.home, self.editor)
         self.completion = Completion(self.editor, client, self.history)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import msgspec
 
+from openprogram.front.stored_parts import Stored, restore, store
 from openprogram.settings.home import open_private, write_private
 from openprogram.text.document import Chip, Document
-from openprogram.tui.stored_parts import Stored, restore, store
 from openprogram.widgets.editor import Editor
 
 KEPT = 500

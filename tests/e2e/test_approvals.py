@@ -100,6 +100,19 @@ def test_plan_mode_refuses_changes_and_ends_in_a_card(world, model):
     assert os.listdir(world.project) == ["late"] and "Plan mode is on" in model.said("user")[0]
 
 
+def test_a_half_written_reason_outlives_a_kill(world, model):
+    model.reply(call("write", path="a", content=""))
+    app = world.tui("go")
+    app.wait_until_armed()
+    app.press("f")
+    app.see("what should it do instead?")
+    app.paste("put it in b")
+    app.see("› put it in b")
+    app.process.kill()
+    app.exit_status()
+    world.tui("-c").see_draft("put it in b")
+
+
 def test_yolo_must_be_typed(world):
     app = world.tui("/yolo")
     app.see("Type yolo")

@@ -44,6 +44,21 @@ def test_what_was_typed_ahead_waits_for_the_next_prompt(world, model):
     assert model.said("user") == ["go", "y"] and os.listdir(world.project) == []
 
 
+def test_what_was_typed_ahead_outlives_the_terminal(world, model):
+    model.reply(gate := Gate(), "Done.")
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("then commit\n")
+    app.wait(lambda: list(world.state.glob("drafts/*.jsonl")))
+    app.close()
+    gate.set()
+    app = world.spawn(COMMAND, "tui", "--plain", "-c")
+    app.see("You: then commit")
+    app.press("enter")
+    app.see("Nothing is scripted")
+    assert model.said("user") == ["go", "then commit"] and not os.listdir(world.state / "drafts")
+
+
 def test_a_paste_during_a_turn_waits_as_one_message(world, model):
     model.reply(gate := Gate(), "Done.")
     app = world.spawn(COMMAND, "tui", "--plain", "go")

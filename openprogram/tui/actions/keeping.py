@@ -2,11 +2,11 @@
 
 import asyncio
 
+from openprogram.client.drafts import Owner
 from openprogram.protocol.items import TurnEnd
 from openprogram.text.controls import one_line
 from openprogram.text.document import Document
 from openprogram.tui.chat import Chat
-from openprogram.tui.drafts import Owner
 from openprogram.tui.pastes import unsent_draft
 from openprogram.widgets.editor import Parts
 
@@ -31,6 +31,7 @@ def keep_drafts(chat: Chat) -> None:
             asyncio.get_running_loop().call_soon(save)
 
     chat.editor.subscribe(on_change)
+    chat.answer.subscribe(lambda: save_draft(chat))
     on_change()
 
 
@@ -39,7 +40,7 @@ def save_draft(chat: Chat) -> None:
     parts: Parts = []
     aside, current = chat.history.set_aside, chat.editor.document
     is_only_recalled = aside and aside.text and chat.history.is_showing_entry
-    for document in (aside, None if is_only_recalled else current):
+    for document in (chat.answer.document, aside, None if is_only_recalled else current):
         if document and document.text:
             parts += ["\n"] * bool(parts) + document.parts()
     sending = {key: each.parts() for key, each in chat.in_flight.items() if each.text[:1] != "/"}
@@ -87,5 +88,4 @@ def recover_draft(chat: Chat) -> None:
 
 
 def _owner(chat: Chat) -> Owner:
-    state, launch = chat.client.state, chat.launch
-    return Owner(state.id, launch.place(state.cwd) if launch.remote else state.cwd)
+    return Owner.of(chat.client.state, chat.launch)

@@ -32,7 +32,6 @@ from openprogram.tui.cards.card import CARD_PRIORITY, Card, Scrollable
 from openprogram.tui.chat import Chat
 from openprogram.widgets.block import Block, wrapped
 from openprogram.widgets.diff import diff_blocks
-from openprogram.widgets.editor import Editor
 from openprogram.widgets.highlight import Opening
 from openprogram.widgets.hints import Hints
 from openprogram.widgets.letter_keys import NEXT_LETTER_SECONDS, use_letter_keys
@@ -50,7 +49,7 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     last_key, set_last_key = use_state(time.monotonic)
     armed_after, set_armed_after = use_state(0.0)
     is_writing, set_writing = use_state(False)
-    words, same_word_until = use_memo(Editor, []), use_ref(0.0)
+    words, same_word_until = chat.answer, use_ref(0.0)
     viewport = use_memo(lambda: Viewport(Page(_body(call))), [])
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
     rows = use_window_size()[1]
@@ -93,8 +92,9 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     )
 
     def keep_unsent_words() -> None:
-        if words.document.text.strip():
-            chat.give_back(words.document.parts())
+        if (unsent := words.document).text:
+            words.reset(Document())
+            chat.give_back(unsent.parts())
 
     def on_key(key: Key) -> bool:
         is_reading = key.name in ("pageup", "pagedown") or (

@@ -8,13 +8,15 @@ import contextlib
 import os
 import time
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Self
 
 import msgspec
 
+from openprogram.client.launch import Launch
+from openprogram.front.stored_parts import StoredChip
+from openprogram.protocol.state import SessionState
 from openprogram.settings.home import open_private
 from openprogram.text.document import Chip, Document
-from openprogram.tui.stored_parts import StoredChip
 from openprogram.widgets.editor import Parts
 
 KEPT_SECONDS = 30 * 86_400
@@ -25,6 +27,10 @@ _REWRITE_AFTER_BYTES = 1 << 20
 class Owner(msgspec.Struct, frozen=True, tag="owner"):
     session: str
     cwd: str
+
+    @classmethod
+    def of(cls, state: SessionState, launch: Launch) -> Self:
+        return cls(state.id, launch.place(state.cwd) if launch.remote else state.cwd)
 
 
 class Bulk(msgspec.Struct, tag="chip"):
