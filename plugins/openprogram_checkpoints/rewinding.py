@@ -3,7 +3,6 @@
 from openprogram.api import (
     Choice,
     CommandContext,
-    Dismissed,
     ToolCall,
     UserError,
     UserMessage,
@@ -52,7 +51,8 @@ async def rewind(context: CommandContext) -> None:
     if scope != "files":
         preview = f"The conversation goes on in a copy, without turn {number} onwards.\n\n{preview}"
     prompt = gist(message.in_brief, _GIST_CHARACTERS)
-    await _confirm(context, f"Rewind to before turn {number}, “{prompt}”?", preview)
+    if not await _agrees(context, f"Rewind to before turn {number}, “{prompt}”?", preview):
+        return
     label = f"the rewind to before turn {number}"
     if scope == "conversation":
         step = await _record(context, label)
@@ -79,7 +79,8 @@ async def undo(context: CommandContext) -> None:
 
     step, plan = await in_store(context.project, find)
     if plan.writes:
-        await _confirm(context, f"Undo {step.label}?", plan.preview())
+        if not await _agrees(context, f"Undo {step.label}?", plan.preview()):
+            return
         await carry_out(context, plan, f"the undoing of {step.label}")
         _report(context, f"Undid {step.label}", plan)
     else:
@@ -104,7 +105,8 @@ async def _undo_rewind(context: CommandContext) -> None:
     step, plan = await in_store(context.project, find)
     goes_back = step.fork == session and any(s.id == step.session for s in context.sessions.all())
     preview = "You return to the earlier conversation.\n\n" * goes_back + plan.preview()
-    await _confirm(context, f"Take back {step.label}?", preview)
+    if not await _agrees(context, f"Take back {step.label}?", preview):
+        return
     undoing = await carry_out(context, plan, "")
     await in_store(context.project, close)
     if goes_back:
@@ -136,7 +138,7 @@ async def _choose_turn(context: CommandContext, given: list[str]) -> tuple[int, 
     return number, turns[number - 1][0]
 
 
-async def _confirm(context: CommandContext, title: str, preview: str) -> None:
+async def _agrees(context: CommandContext, title: str, preview: str) -> bool:
     if _YES in context.arguments.lower().split():
         context.user.tell(preview)
     elif not context.session.is_attended:
@@ -145,8 +147,10 @@ async def _confirm(context: CommandContext, title: str, preview: str) -> None:
     else:
         choices = [Choice("no", "No"), Choice("yes", "Yes")]
         if await context.user.pick(title, choices, details=preview) != "yes":
-            raise Dismissed
+            context.user.tell("Nothing was changed.")
+            return False
     require_idle(context)
+    return True
 
 
 async def _record(context: CommandContext, label: str) -> int:

@@ -285,3 +285,12 @@ def test_records_of_a_newer_version_are_left_alone(app):
         with pytest.raises(UserError, match="newer openprogram"):
             app.send("/undo")
         assert database.execute("PRAGMA user_version").fetchone() == (99,)
+
+
+def test_saying_no_changes_nothing_and_leaves_it_to_undo(app):
+    app.call("write", path="a", content="new")
+    for command in ("/rewind 1 files", "/undo"):
+        app.answers.append("no")
+        assert app.send(command) == "Nothing was changed." and (app.cwd / "a").exists()
+    app.send("/undo --yes")
+    assert not (app.cwd / "a").exists()
