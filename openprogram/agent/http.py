@@ -10,7 +10,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import aiohttp
@@ -138,10 +138,7 @@ class SessionHttp:
             raise ModelError("transient", "the connection broke") from error
 
     def _proxy(self, url: str) -> str | None:
-        try:
-            parts = urlsplit(url)
-        except ValueError as error:
-            raise _malformed(url) from error
+        parts = _split(url)
         proxy = self._variable(f"{parts.scheme}_proxy") or self._variable("all_proxy")
         if not proxy or parts.hostname in ("localhost", "127.0.0.1", "::1"):
             return None
@@ -198,10 +195,7 @@ async def _rest_for_a_frame(response: aiohttp.ClientResponse) -> None:
 
 def _check_login(url: str, headers: Mapping[str, str]) -> None:
     """aiohttp raises a ValueError for each of these, and one of them quotes the password."""
-    try:
-        parts = urlsplit(url)
-    except ValueError as error:
-        raise _malformed(url) from error
+    parts = _split(url)
     login = unquote(parts.netloc.rpartition("@")[0])
     if not login or parts.scheme not in ("http", "https"):
         return
@@ -210,6 +204,13 @@ def _check_login(url: str, headers: Mapping[str, str]) -> None:
         raise ModelError("rejected", f"{cause}. Remove one")
     if max(login) > "\xff":
         raise ModelError("rejected", f"the login in {redact_url(url)} must be Latin-1")
+
+
+def _split(url: str) -> SplitResult:
+    try:
+        return urlsplit(url)
+    except ValueError as error:
+        raise _malformed(url) from error
 
 
 def _malformed(url: str) -> ModelError:

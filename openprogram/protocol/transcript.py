@@ -55,9 +55,10 @@ class Transcript:
 
     def forget_oldest(self) -> None:
         """Let whole turns go, once half as much again as is kept has gathered."""
-        spare = self.order[:-KEPT_ITEMS]
+        if len(spare := self.order[:-KEPT_ITEMS]) < KEPT_ITEMS // 2:
+            return
         ends = [n for n, id in enumerate(spare, 1) if isinstance(self.items[id], TurnEnd)]
-        if len(spare) < KEPT_ITEMS // 2 or not ends:
+        if not ends:
             return
         for id in spare[: ends[-1]]:
             del self.items[id]

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from openprogram.errors import UserError
+from openprogram.text.fuzzy import nearest
 
 # Each flag, with the value that it takes when it isn't understood.
 _SAFE_FLAGS = {"hidden": "false", "user-invocable": "true", "disable-model-invocation": "true"}
@@ -141,10 +142,8 @@ def _meant(name: str) -> str:
         return name
     if name in _OTHER_TOOLS_FIELDS:
         return ""
-    from difflib import get_close_matches
-
     candidates = [ours for ours in _OURS if ours not in name or len(name) < len(ours) + 3]
-    return next(iter(get_close_matches(name, candidates, n=1, cutoff=0.8)), "")
+    return nearest(name, candidates, 0.8)
 
 
 def _name(written: str) -> str:

@@ -116,7 +116,8 @@ class Seat:
                 turns.open(scope)  # for a script, not until it has a message
             if not self.has_views:  # a screen gets these with the commands
                 problems = [*scope.setup.problems, *scope.plugins.failures.values()]
-                problems = [each for each in problems if each != scope.setup.fault]  # as above
+                # The one that stops every turn is told when a message is sent.
+                problems = [each for each in problems if each != scope.setup.fault]
             if (withheld := scope.setup.trust.withheld()) and not self.user.attended:
                 problems.append(trusting.left_out(withheld))
         for problem in problems:

@@ -8,7 +8,7 @@ from openprogram.api import count
 from openprogram_checkpoints.records import Owned, Step
 from openprogram_checkpoints.scanning import IGNORED
 from openprogram_checkpoints.store import NAMED_PER_REASON, Store
-from openprogram_checkpoints.versions import ABSENT, Change, Version, parents, shown
+from openprogram_checkpoints.versions import ABSENT, Change, Version, first_few, parents, shown
 
 MAX_LISTED = 200
 MAX_MERGES = 200
@@ -43,8 +43,8 @@ class Plan:
         ]
 
     def _ignored_line(self) -> list[str]:
-        more = f" and {count(len(self.ignored) - 1, 'other')}" * (len(self.ignored) > 1)
-        return [f"no copy   {shown(path)}{more}: {IGNORED}" for path in self.ignored[:1]]
+        paths = first_few(list(map(shown, self.ignored)), 1)
+        return [f"no copy   {paths}: {IGNORED}"] if paths else []
 
     def preview(self) -> str:
         writes = [

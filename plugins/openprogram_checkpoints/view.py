@@ -92,10 +92,7 @@ class Reviewer(Signal[int]):
         return True
 
     def _takes(self, letter: str) -> bool:
-        """An `a` that was meant for an approval card must not accept a hunk."""
-        if self._screen.has_draft or self._screen.transcript.waiting():
-            return False
-        return letter in dict(self.letter_keys)
+        return not self._screen.has_draft and letter in dict(self.letter_keys)
 
     def choose(self, letter: str) -> None:
         if not self._takes(letter):  # any longer, after the pause

@@ -1,8 +1,13 @@
 """What /hooks shows."""
 
-from difflib import get_close_matches
-
-from openprogram.api import CommandContext, Project, ShellHook, home_relative, markdown_table
+from openprogram.api import (
+    CommandContext,
+    Project,
+    ShellHook,
+    home_relative,
+    markdown_table,
+    nearest,
+)
 from openprogram_hooks.matching import matches, names_in
 
 _HOW_TO_ADD_ONE = """\
@@ -39,8 +44,8 @@ def remarks(context: CommandContext) -> list[str]:
 
 
 def _advice(name: str, tools: list[str]) -> str:
-    close = get_close_matches(name.lower(), tools, n=1)
-    return f"Did you mean `{close[0]}`?" if close else "/tools lists them."
+    close = nearest(name.lower(), tools)
+    return f"Did you mean `{close}`?" if close else "/tools lists them."
 
 
 def _tools(hook: ShellHook) -> str:
