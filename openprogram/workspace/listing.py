@@ -1,6 +1,7 @@
 """The files under a folder, without those that .gitignore leaves out."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from itertools import islice
@@ -12,11 +13,16 @@ if TYPE_CHECKING:
 
 MAX_FILES = 500_000
 # A repository's own config may name a monitor program, which git would run.
-_GIT_LIST = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "-co", "--exclude-standard")
+_GIT_LIST = ("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "-cos", "--exclude-standard")
+_TRACKED = re.compile(r"\0\d{6} \w+ \d\t")  # what precedes the path of each
+_SUBMODULE = re.compile(r"\x00160000 \w+ \d\t([^\0]+)")
 
 
 def list_files(folder: Path) -> list[str]:
-    """Sorted paths relative to `folder`, at most MAX_FILES. Blocks, so call it in a thread."""
+    """Sorted paths relative to `folder`, at most MAX_FILES. Blocks, so call it in a thread.
+
+    A tracked file that has been deleted is among them.
+    """
     return sorted(set(islice(_from_git(folder) or _walk(folder, "", []), MAX_FILES)))
 
 
@@ -25,7 +31,12 @@ def _from_git(folder: Path) -> list[str]:
         listed = subprocess.run(_GIT_LIST, cwd=folder, capture_output=True, timeout=30).stdout
     except (OSError, subprocess.TimeoutExpired):
         return []
-    return os.fsdecode(listed).split("\0")[:-1]
+    text = _SUBMODULE.sub("\0\\1/", f"\0{os.fsdecode(listed)}")
+    names = _TRACKED.sub("\0", text).split("\0")[1:-1]
+    # Git stops at another repository. Nor is it run in one, which a command may have made.
+    nested = [name for name in names if name[-1] == "/" and not (folder / name).is_symlink()]
+    inside = (path for name in nested for path in _walk(folder, name, []))
+    return [*(name for name in names if name[-1] != "/"), *islice(inside, MAX_FILES)]
 
 
 def _walk(top: Path, prefix: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:

@@ -42,6 +42,14 @@ def test_a_glob_that_starts_outside_is_judged_there(session, project):
     assert session.run(action).output == str(project.parent / "other/a.py")
 
 
+def test_submodules_and_nested_repositories_are_searched(session, project):
+    fill(project, {"lib/a.py": b"", "lib/.gitignore": b"b.py", "lib/b.py": b"", "clone/c.py": b""})
+    for folder in (".", "lib", "clone"):
+        session.git("init", "-q", folder)
+    session.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    assert session.call("glob", pattern="*.py").output == "clone/c.py\nlib/a.py"
+
+
 def test_ignored_and_deleted_files_are_left_out(session, project):
     fill(project, {".gitignore": b"out/\n", "out/a.py": b"x", "b.py": b"x", "gone.py": b"x"})
     session.git("init", "-q")
