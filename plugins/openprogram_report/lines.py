@@ -26,7 +26,7 @@ _FIXES = frozenset(("--fix", "--write"))
 
 class Line(NamedTuple):
     checks: tuple[Check, ...] = ()
-    hides_exit: bool = False  # the exit code may be a later command's
+    hides_exit: bool = False  # the exit code may be another command's
     # When it may change files, relative to its checks. What a check itself writes is no change.
     writes: Literal["before", "after", "never"] = "after"
     danger: str = ""
@@ -71,6 +71,8 @@ def _innermost(layers: list[Words]) -> list[Words]:
 def _hides_exit(command: str, first: Check) -> bool:
     start = max(0, command.find(first.runner.name.split()[0]))
     onward = _QUOTED.sub("", command[start:].strip()).replace("\\\n", "")
+    if "||" in re.split(r"[;\n]", _QUOTED.sub("", command[:start]))[-1]:
+        return True  # it may not have run at all
     if first.runner.name == "make" and _IGNORES_ERRORS.search(onward):
         return True
     if "pipefail" in command:

@@ -163,6 +163,8 @@ def _check_in(words: Words) -> Check | None:
     takes_folders = runner.kind == "tests" and runner.language in ("python", "javascript")
     if takes_folders and any(map(ALL_TESTS.fullmatch, targets)):
         targets = []
+    if runner.name.startswith("go ") and not targets and "./..." not in words:
+        targets = ["."]  # the one package in this folder
     return Check(runner, (*targets, *filters))
 
 
