@@ -18,6 +18,7 @@ from openprogram.permissions import (
     named_paths,
     suggest_rules,
 )
+from openprogram.permissions.rule import READING_TOOLS
 from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import ToolUse
@@ -85,7 +86,7 @@ class Gate:
 
     def ruled_out(self, tool: str, mode: Mode, action: Action) -> RuledOut:
         """An ask rule counts too, unless the call names one of its files and so was asked about."""
-        tool = "read" if action.commands else tool
+        tool = tool if tool in READING_TOOLS else "read"
         patterns = self._deny.path_patterns(tool)
         if mode != "yolo" and self._ask.has_any_for(tool):
             files = (path for line in action.commands for path in self._named_data(line))
@@ -93,7 +94,7 @@ class Gate:
         return RuledOut(frozenset(patterns))
 
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
-        if rule := self._deny.touching(use):
+        if rule := _touching(self._deny, use, call):
             return Verdict("deny", f"The rule {rule} denies it.")
         if state.mode == "yolo":
             return Verdict("allow", "yolo mode")
@@ -102,7 +103,7 @@ class Gate:
             return Verdict("deny", "Plan mode changes nothing. Finish with the plan instead.")
         leaves_sandbox = call.action.access == "full"
         warning = " It would run outside the sandbox." * leaves_sandbox
-        if rule := self._ask.touching(use):
+        if rule := _touching(self._ask, use, call):
             return Verdict("ask", f"The rule {rule} says to ask.{warning}")
         if risk := use.command and (danger(use.command) or self._named_risk(use.command, call)):
             return Verdict("ask", risk + warning)
@@ -180,6 +181,14 @@ class Gate:
 @functools.lru_cache(maxsize=64)
 def _parsed(texts: tuple[str, ...], root: Path) -> Rules:
     return Rules(map(Rule.parse, texts), root)
+
+
+def _touching(rules: Rules, use: Use, call: ToolUse) -> Rule | None:
+    """Whether an edit applies tells what its file holds, so a rule on reading counts too."""
+    existing = tuple(filter(os.path.exists, use.paths)) if call.kind == "edit" else ()
+    return rules.touching(use) or (
+        rules.touching(Use("read", paths=existing)) if existing else None
+    )
 
 
 def _mode_allows(state: SessionState, call: ToolUse) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Lock
 
 from msgspec import Struct
@@ -68,8 +69,10 @@ def _plan(
         with target.explaining_errors("read"):
             change = propose(target)
     except UserError as error:
-        if target.is_private:
-            return _failing_once_approved(target, error)
+        failing = _failing_once_approved(target, error)
+        rules = context.ruled_out(replace(failing, paths=()))
+        if target.is_private or rules.among(target.path.parent, [target.path.name]):
+            return failing
         raise
     diff = unified_diff(change.before or b"", change.after)
     summary = f"+{diff.added} −{diff.removed}"

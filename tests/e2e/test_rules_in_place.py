@@ -100,6 +100,16 @@ def test_a_search_skips_what_a_rule_covers(tmp_path, verdict, pattern):
         assert app.call("bash", command="grep customers open.txt", access="read").reason != "you"
 
 
+def test_an_edit_tells_nothing_of_a_file_that_may_not_be_read(tmp_path):
+    with Harness(tmp_path, config=DENY) as app:
+        (app.cwd / "customers").mkdir()
+        (app.cwd / "customers/a").write_text("right")
+        for guess in ("right", "wrong"):
+            edit = app.call("edit", path="customers/a", old_text=guess, new_text="")
+            assert "denies it" in edit.output
+        assert app.call("write", path="customers/new", content="").status == "completed"
+
+
 def test_an_escape_that_toml_has_eaten_is_named(world):
     world.configure('[permissions]\ndeny = ["read(data\\backup)"]')
     said = world.run("-p", "go").stderr
