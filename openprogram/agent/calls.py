@@ -86,7 +86,7 @@ class Calls:
                     action = await plan(call.arguments, context)
                 call = replace(call, subject=_storable(action.subject), diff=_storable(action.diff))
                 use = ToolUse(call.id, call.name, call.kind, call.arguments, action)
-                await agent.plugins.tell("before_tool", guards=True, use=use, session=agent.session)
+                await agent.plugins.tell("before_tool", use=use, session=agent.session)
                 call = await seek_approval(call, use, journal, agent)
             journal.change(call)
             return call if call.finished else await self._run(call, use)
@@ -140,7 +140,7 @@ async def conclude(
 ) -> ToolCall:
     if use:
         result = await agent.plugins.amend(
-            "after_tool", "result", result, use=use, session=agent.session
+            "after_tool", "result", result, agent.session.warn, use=use, session=agent.session
         )
     return journal.change(
         call,

@@ -36,7 +36,9 @@ class JournalRecorder:
         use = ToolUse(message.id, session.state.agent, "other", {}, Action(message.text, run))
         await tell("event", event=CallStarting(use), session=session)
         yield
-        result = await amend("after_tool", "result", Result(""), use=use, session=session)
+        result = await amend(
+            "after_tool", "result", Result(""), session.warn, use=use, session=session
+        )
         calls = [item for item in self._journal.items(message.id) if isinstance(item, ToolCall)]
         if unclaimed := sorted(set(result.changed).difference(*(call.changed for call in calls))):
             call = self.add(
@@ -61,9 +63,7 @@ class JournalRecorder:
     async def approve(self, call: ToolCall, action: Action) -> ToolCall:
         use = ToolUse(call.id, call.name, call.kind, call.arguments, action)
         try:
-            await self._agent.plugins.tell(
-                "before_tool", guards=True, use=use, session=self.session
-            )
+            await self._agent.plugins.tell("before_tool", use=use, session=self.session)
         except UserError as error:
             return self.change(call, status="denied", summary=str(error), output=str(error))
         call = self.change(await seek_approval(call, use, self._journal, self._agent))

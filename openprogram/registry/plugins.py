@@ -14,6 +14,7 @@ from openprogram.protocol.events import PluginSource
 from openprogram.registry import hooks, plugin_sources
 
 T = TypeVar("T")
+_GUARD = "before_tool"  # stays on even in a plugin that is set aside
 logger = logging.getLogger(__name__)
 
 
@@ -33,6 +34,8 @@ class Plugins:
                 self._manager.register(plugin_sources.load(source), name)
                 self._manager.check_pending()
             except (Exception, SystemExit) as error:
+                if self._manager.has_plugin(name):
+                    self._manager.unregister(name=name)
                 self.set_aside(name, error)
 
     def add(self, name: str, plugin: object) -> None:
@@ -43,7 +46,7 @@ class Plugins:
         self._manager.register(plugin, name)
 
     def hooks_of(self, name: str) -> list[str]:
-        plugin = self._manager.get_plugin(name)
+        plugin = name not in self.failures and self._manager.get_plugin(name)
         return [caller.name for caller in (plugin and self._manager.get_hookcallers(plugin)) or ()]
 
     def answers(self, hook: str, kind: type[T], **arguments: object) -> Iterator[tuple[str, T]]:
@@ -65,7 +68,7 @@ class Plugins:
             except Exception as error:
                 self.set_aside(name, error)
 
-    async def tell(self, hook: str, *, guards: bool = False, **arguments: object) -> list[Any]:
+    async def tell(self, hook: str, **arguments: object) -> list[Any]:
         """Call a hook that may be async. A guard that breaks blocks that call, but stays on."""
         answers = []
         for name, call in self._calls(hook, arguments):
@@ -74,7 +77,7 @@ class Plugins:
             except UserError:
                 raise
             except Exception as error:
-                if guards:
+                if hook == _GUARD:
                     logger.error("the guard in %s broke", name, exc_info=error)
                     raise UserError(
                         f"Not run: the plugin {name} broke while checking it: {error!r}"
@@ -82,7 +85,9 @@ class Plugins:
                 self.set_aside(name, error)
         return [answer for answer in answers if answer is not None]
 
-    async def amend(self, hook: str, argument: str, value: T, **arguments: object) -> T:
+    async def amend(
+        self, hook: str, argument: str, value: T, warn: Callable[[str], None], **arguments: object
+    ) -> T:
         """Pass `value` through each plugin in turn. One that returns nothing leaves it as it is."""
         arguments[argument] = value
         for name, call in self._calls(hook, arguments):
@@ -90,14 +95,14 @@ class Plugins:
                 arguments[argument] = value = _checked(
                     await _settled(call) or value, type(value), hook
                 )
+            except UserError as error:
+                warn(str(error))
             except Exception as error:
                 self.set_aside(name, error)
         return value
 
     def set_aside(self, name: str, error: BaseException) -> None:
         logger.error("the plugin %s is set aside", name, exc_info=error)
-        if self._manager.has_plugin(name):
-            self._manager.unregister(name=name)
         cause = traceback.format_exception_only(error)[-1].strip().partition("\n")[0]
         self.failures[name] = f"The plugin {name} is set aside: {cause}{self._where(name, error)}"
         self._on_failure(self.failures[name])
@@ -108,8 +113,9 @@ class Plugins:
         """One at a time, where pluggy would let the first failure cost all the answers."""
         implementations = getattr(self._manager.hook, f"openprogram_{hook}").get_hookimpls()
         for each in sorted(implementations, key=lambda each: each.trylast - each.tryfirst):
-            values = [arguments[name] for name in each.argnames]
-            yield each.plugin_name, functools.partial(each.function, *values)
+            if hook == _GUARD or each.plugin_name not in self.failures:
+                values = [arguments[name] for name in each.argnames]
+                yield each.plugin_name, functools.partial(each.function, *values)
 
     def _where(self, name: str, error: BaseException) -> str:
         if isinstance(error, SyntaxError):

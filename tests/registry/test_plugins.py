@@ -74,6 +74,20 @@ def test_a_guard_that_breaks_blocks_the_call(app):
     assert not (app.cwd / "a").exists()
 
 
+def test_a_guard_stays_on_when_its_plugin_is_set_aside(app):
+    guard = "@hookimpl\ndef openprogram_before_tool(): raise PermissionError"
+    install(app, "guard", f"{guard}\n@hookimpl\ndef openprogram_context(): 1 / 0")
+    assert "set aside" in app.send("hello")
+    assert app.call("write", path="a", content="x").status == "failed"
+
+
+def test_a_refusal_after_a_call_is_only_a_warning(app):
+    hook = "@hookimpl\ndef openprogram_after_tool(): raise UserError('No.')"
+    install(app, "after", f"from openprogram.api import UserError\n{hook}")
+    assert app.call("write", path="a", content="x").status == "completed"
+    assert "set aside" not in app.send("/plugins")
+
+
 def test_a_built_in_can_be_disabled(app):
     app.send("/plugins disable bash")
     assert "no such tool" in app.call("bash", command="true").output
