@@ -11,6 +11,7 @@ from openprogram.ink import (
     use_app,
     use_clock,
     use_input,
+    use_paste,
     use_ref,
     use_state,
 )
@@ -38,6 +39,7 @@ def Groceries():
             set_typed(typed[:-1] if key.name == "backspace" else typed + key.text)
 
     use_input(on_key)
+    use_paste(lambda paste: set_typed(typed + " ".join(paste.text.split())))
     return Box(
         Static(items, lambda item: Text(("✓ ", "success"), item)),
         Box(

@@ -207,7 +207,8 @@ def _with_subcommand(parser: argparse.ArgumentParser, arguments: list[str]) -> l
     valued = {flag for a in parser._actions if a.nargs is None for flag in a.option_strings}
     for at, word in enumerate(arguments):
         previous = arguments[at - 1] if at else ""
-        if word in ("tui", "chat") and previous not in valued and previous not in ("-p", "--print"):
+        is_moved = word in ("tui", "chat") or (word == "web" and previous == "--resume")
+        if is_moved and previous not in valued and previous not in ("-p", "--print"):
             return [word, *arguments[:at], *arguments[at + 1 :]]
         if word in subcommands and previous not in valued:
             if {"-p", "--print"}.isdisjoint(arguments[:at]):

@@ -7,6 +7,7 @@ import signal
 import stat
 import sys
 import threading
+from itertools import dropwhile
 
 import msgspec
 
@@ -18,7 +19,15 @@ from openprogram.front import wording
 from openprogram.front.submitting import submission
 from openprogram.line.keyboard import piped_text
 from openprogram.protocol.events import Attached, Event, ItemChanged, Shown
-from openprogram.protocol.items import Compaction, Item, Notice, Reply, ToolCall, TurnEnd
+from openprogram.protocol.items import (
+    Compaction,
+    Item,
+    Notice,
+    Reply,
+    ToolCall,
+    TurnEnd,
+    UserMessage,
+)
 from openprogram.protocol.requests import Cancel, Submit
 from openprogram.registry import invocation
 from openprogram.text.controls import one_line, plain
@@ -51,6 +60,7 @@ class _Run:
         self._items: dict[int, Item] = {}
         self._is_ours = False  # a resumed session may first finish someone else's turn
         self._first_id = 0
+        self._awaited = ""  # our message, if another turn was running when it was sent
         client.on_event = self._on_event
 
     async def answer(self, prompt: Submit) -> int:
@@ -71,13 +81,9 @@ class _Run:
             if action := client.find_action(prompt.text):
                 await self._act(*action)
             else:
+                self._awaited = prompt.text if was_busy else ""
                 sent = asyncio.create_task(client.submit(prompt))
-                await until(
-                    client,
-                    lambda: sent.done() and (is_idle(client) or (was_busy and not sent.result())),
-                    link,
-                    sent,
-                )
+                await until(client, lambda: sent.done() and self._is_over(), link, sent)
         except asyncio.CancelledError:
             if self._is_ours and client.link == "connected":
                 await asyncio.wait_for(client.request(Cancel()), 2)
@@ -117,8 +123,27 @@ class _Run:
             case ItemChanged(item) if self._is_ours and item.id >= self._first_id:
                 self._items[item.id] = item
 
-    def _conclude(self) -> int:
+    def _own_turn(self) -> list[Item]:
+        """Other turns may run before and after it."""
         items = list(self._items.values())
+        if self._awaited:
+            items = list(dropwhile(lambda item: not self._is_awaited(item), items))
+        ends = (at for at, item in enumerate(items, 1) if isinstance(item, TurnEnd))
+        return items[: next(ends, None)]
+
+    def _is_awaited(self, item: Item) -> bool:
+        return isinstance(item, UserMessage) and item.text == self._awaited
+
+    def _is_over(self) -> bool:
+        if is_idle(self._client):
+            return True
+        if items := self._own_turn():
+            return isinstance(items[-1], TurnEnd)
+        waiting = (queued.message for queued in self._client.transcript.queue)
+        return bool(self._awaited) and not any(map(self._is_awaited, waiting))
+
+    def _conclude(self) -> int:
+        items = self._own_turn()
         said = [item for item in items if isinstance(item, Reply | ToolCall)]
         own = [
             item for item in said if not item.parent and (isinstance(item, Reply) or item.call_id)
@@ -139,7 +164,7 @@ class _Run:
         for end in ends:
             if end.reason or end.outcome != "completed":
                 _complain(wording.turn_ending(end))
-        has_failed = items and self._client.state.status == "failed"
+        has_failed = items and not ends and self._client.state.status == "failed"
         return int(bool(refused or has_failed or any(end.outcome != "completed" for end in ends)))
 
 

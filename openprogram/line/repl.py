@@ -28,6 +28,7 @@ from openprogram.protocol.events import (
 )
 from openprogram.protocol.items import Notice, ToolCall, TurnEnd
 from openprogram.protocol.requests import Cancel, Decide
+from openprogram.registry.invocation import as_typed
 from openprogram.term.console import is_interactive, open_console
 from openprogram.text.document import Document
 
@@ -73,7 +74,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         if keyboard.is_a_person:
             self._printer.say("/help lists the commands. Ctrl+D leaves.", "dim", "openprogram: ")
             self._unsent.recover(client.state)
-            first_lines = first_lines if client.state.model or any(first_lines) else ["/setup"]
+            if client.state.needs_model and not any(first_lines):
+                first_lines = ["/setup"]
         try:
             for line in filter(None, first_lines):
                 self._send(line)
@@ -244,7 +246,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     self._printer.say(words, "dim")
             case ItemChanged(TurnEnd(outcome, unsent=unsent)) if outcome != "completed":
                 self._went_wrong = True
-                if self._keyboard.offer("\n".join(message.text for message in unsent)):
+                if self._keyboard.offer("\n".join(map(as_typed, unsent))):
                     self._printer.say("Up brings your message back.", "dim")
             case ItemChanged(ToolCall(status="refused")):
                 self._went_wrong = True

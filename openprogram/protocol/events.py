@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from openprogram.protocol.items import Item, Notice
+from openprogram.protocol.items import Item, Notice, UserMessage
 from openprogram.protocol.state import Queued, SessionState
 
 
@@ -118,6 +118,7 @@ class Progress(_Event, frozen=True, tag="progress"):
 
 class DraftOffered(_Event, frozen=True, tag="draft"):
     text: str
+    message: UserMessage | None = None  # that it comes from, for its pastes and images
 
 
 class ViewOpened(_Event, frozen=True, tag="view"):

@@ -86,6 +86,15 @@ class UserMessage(_Item, frozen=True, tag="user"):
         return text
 
     @property
+    def notes(self) -> list[str]:
+        """What only this message carries. Files and images can be attached again."""
+        return [
+            each.content if each.name == NOTE else f"{each.name}\n{each.content}"
+            for each in self.attachments
+            if each.name == NOTE or each.name.startswith("! ")
+        ]
+
+    @property
     def in_brief(self) -> str:
         """What to know it by: the user's own words, unless it is all pasted."""
         pasted = sum(end - start for start, end in self.pastes)

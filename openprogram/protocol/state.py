@@ -60,6 +60,10 @@ class SessionState(Struct, frozen=True, omit_defaults=True):
     def busy(self) -> bool:
         return self.status in ("running", "waiting")
 
+    @property
+    def needs_model(self) -> bool:
+        return not (self.model or self.agent)
+
 
 class Queued(Struct, frozen=True):
     """A message sent during a turn. Steering joins that turn; the rest wait for its end."""

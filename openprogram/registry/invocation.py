@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from openprogram.errors import UserError
+from openprogram.protocol.items import UserMessage
 from openprogram.text.fuzzy import nearest
 
 _COMMAND = re.compile(r"/([^\s/*][^\s/]*)(?:\s+(.*))?", re.DOTALL)
@@ -23,6 +24,12 @@ def parse(text: str) -> Invocation | None:
 
 def unescape(text: str) -> str:
     return text[1:] if re.match(r"//\w", text) else text
+
+
+def as_typed(message: UserMessage) -> str:
+    """Text that was sent as `//x` must not come back as a command."""
+    was_escaped = message.expansion is None and re.match(r"/\w", message.text)
+    return f"/{message.text}" if was_escaped and parse(message.text) else message.text
 
 
 def unknown_command(name: str, known: Iterable[str]) -> UserError:

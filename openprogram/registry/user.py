@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from openprogram.protocol.events import Choice
+from openprogram.protocol.items import UserMessage
 
 
 class Dismissed(Exception):
@@ -24,6 +25,9 @@ class User(Protocol):
         """Shown until the next call, the next question or the command's end."""
 
     def set_draft(self, text: str) -> None: ...
+
+    def hand_back(self, message: UserMessage) -> None:
+        """To the composer, as it was written."""
 
     def copy(self, text: str) -> None: ...
 

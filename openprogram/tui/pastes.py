@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from openprogram.protocol.images import MAX_IMAGE_BYTES, image_attachment
 from openprogram.protocol.items import Attachment, UserMessage
+from openprogram.registry.invocation import as_typed
 from openprogram.text.document import Chip, Document
 from openprogram.text.phrases import paste_label
 from openprogram.widgets.editor import Parts
@@ -59,9 +60,19 @@ def as_draft(text: str, images: list[Attachment]) -> Parts:
 
 
 def unsent_draft(messages: list[UserMessage]) -> Parts:
-    images = [each for message in messages for each in message.attachments if each.is_image]
-    parts = as_draft("\n".join(message.text for message in messages), images)
-    return [as_part(part) if isinstance(part, str) else part for part in parts]
+    return [part for message in messages for part in ("\n", *_as_written(message))][1:]
+
+
+def _as_written(message: UserMessage) -> Parts:
+    """What was pasted collapses again, and what was typed can again mention files."""
+    text, images = message.text, [each for each in message.attachments if each.is_image]
+    parts: Parts = [as_typed(message).removesuffix(text)]
+    at = 0
+    for start, end in message.pastes:
+        pasted = text[start:end]
+        parts += [*as_draft(text[at:start], images), Chip(paste_label(pasted), pasted)]
+        at = end
+    return [part for part in (*parts, *as_draft(text[at:], images)) if part]
 
 
 def _is_an_image_file(path: str) -> bool:

@@ -81,7 +81,7 @@ async def _take_back(tab: Tab, checksum: int) -> None:
     found = next((m for m in waiting if messages.TakeBack.of(m).checksum == checksum), None)
     if not found or not await tab.request(requests.Unqueue(found)):
         raise UserError("That message is no longer waiting.")
-    tab.pass_on(DraftOffered(found.text))
+    tab.pass_on(DraftOffered(invocation.as_typed(found)))
 
 
 async def _act(tab: Tab, action: str, arguments: str) -> object:

@@ -16,6 +16,7 @@ from openprogram.front.follower import Follower
 from openprogram.protocol import events, requests
 from openprogram.protocol.events import Catalog, CommandInfo, Event, Page
 from openprogram.protocol.items import TurnEnd
+from openprogram.registry.invocation import as_typed
 from openprogram.web.painter import Painter, Scene
 
 
@@ -100,10 +101,12 @@ class Tab(Follower):
         match event:
             case events.Done() | events.Failed():
                 self._settle(event)
-            case events.Ping() | events.DraftOffered() | events.CopyOffered() | events.ViewOpened():
+            case events.Ping() | events.CopyOffered() | events.ViewOpened():
                 self.pass_on(event)  # the page answers a ping, so a frozen tab loses control
+            case events.DraftOffered(text):
+                self.pass_on(events.DraftOffered(text))
             case events.ItemChanged(TurnEnd(unsent=unsent)) if unsent and not self.is_watching:
-                self.pass_on(events.DraftOffered("\n\n".join(each.text for each in unsent)))
+                self.pass_on(events.DraftOffered("\n\n".join(map(as_typed, unsent))))
         super()._apply(event)
         self._changed.set()
 

@@ -1,6 +1,5 @@
 """The `CommandContext` that handlers get."""
 
-import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from openprogram.agent.models import ModelAccess
 from openprogram.agent.prompt import system_prompt
 from openprogram.errors import UserError
 from openprogram.protocol.events import ViewOpened
-from openprogram.protocol.items import Attachment, ToolCall, UserMessage
+from openprogram.protocol.items import ToolCall, UserMessage
 from openprogram.protocol.requests import Decide, Submit
 from openprogram.protocol.state import Mode, Queued, SessionState
 from openprogram.registry.backends import Backend
@@ -20,9 +19,9 @@ from openprogram.registry.tools import Tool
 from openprogram.registry.user import User
 from openprogram.settings import config
 from openprogram.settings.grants import Grants
-from openprogram.text.mentions import find_mentions
 from openprogram.worker import stored, trusting
 from openprogram.worker.bound_session import BoundSession
+from openprogram.worker.forwarding import forwarded
 from openprogram.worker.scope import Scope
 from openprogram.worker.seat import Seat
 from openprogram.worker.turns import Turns
@@ -34,12 +33,13 @@ class Context:
         seat: Seat,
         scope: Scope,
         arguments: str,
-        submit: Callable[[Submit], Awaitable[object]],
+        submit: Callable[[Submit], Awaitable[bool]],
     ) -> None:
         self.arguments, self.project = arguments, scope
         self.user: User = seat.user
         self.sessions = stored.StoredSessions(seat.hub)
-        self.images: list[Attachment] = []  # that came with the command, and go with what it sends
+        self.line = Submit("", "")  # that called the command
+        self.has_sent = False
         self._seat, self._submit = seat, submit
 
     @property
@@ -146,9 +146,7 @@ class Context:
         return self._seat.has_views
 
     async def send(self, text: str, *, steer: bool = True) -> None:
-        await self._submit(
-            Submit(secrets.token_hex(16), text, self.images, find_mentions(text), steer=steer)
-        )
+        self.has_sent |= await self._submit(forwarded(self.line, text, steer))
         self.project = self._seat.scope()
 
     def _change(self, **fields: object) -> None:

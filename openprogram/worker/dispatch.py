@@ -24,6 +24,7 @@ from openprogram.worker import stored, trusting
 from openprogram.worker.attachments import attach
 from openprogram.worker.bound_session import BoundSession
 from openprogram.worker.context import Context
+from openprogram.worker.forwarding import pastes_within
 from openprogram.worker.scope import Scope
 from openprogram.worker.seat import Seat
 
@@ -40,7 +41,7 @@ _NO_MODEL = (
 
 
 async def dispatch(seat: Seat, request: Submit) -> bool:
-    """Whether it became a message."""
+    """Whether it became a message, or a command sent one for it."""
     if (earlier := seat.hub.log.receiver(request.key)) is not None:
         if earlier:
             return True
@@ -61,13 +62,13 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         called = None  # as in "/tmp is full"
     if called:
         command, context = await resolve(seat, scope, called)
-        context.images = [each for each in request.attachments if each.is_image]
+        context.line = request
         if command.run:
             if request.key:  # sent again after a reconnection, it must not run twice
                 seat.hub.log.mark_command(request.key)
             with exits_contained():
                 await command.run(context)
-            return False
+            return context.has_sent
         message, own_mentions = await _expand(seat, command, context, request.text)
         mentions = [*own_mentions, *mentions]
     if not (message.text if message.expansion is None else message.expansion).strip():
@@ -89,7 +90,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         PromptSent(message.expansion or message.text)
     )
     message = replace(message, attachments=await seat.turns.opening_context() + added + attachments)
-    message = replace(message, pastes=request.pastes)
+    message = replace(message, pastes=pastes_within(message.text, request))
     _require_room(message, seat, scope)
     joins_the_turn = (
         request.steer
@@ -199,7 +200,7 @@ async def _ready(seat: Seat, scope: Scope) -> Scope:
     """Settle what a turn needs first: a folder to work in, and a model."""
     if not Path(seat.session.state.cwd).is_dir():
         raise UserError(f"This session's folder, {seat.session.state.cwd}, is gone. Try /new.")
-    if not seat.session.state.model and not seat.session.state.agent:
+    if seat.session.state.needs_model:
         if default := scope.models.default():
             seat.session.update(model=default)
         elif seat.user.attended:

@@ -9,7 +9,6 @@ from openprogram.agent.loop import Ending
 from openprogram.errors import UserError
 from openprogram.protocol.events import ItemChanged, Shown, StateChanged
 from openprogram.protocol.items import (
-    NOTE,
     Item,
     Notice,
     Reply,
@@ -32,15 +31,7 @@ def end_turn(session: Session, ending: Ending, ended: float, **fields: Any) -> N
     if ending.outcome == "failed" and not any(map(_is_answer, items)):
         unsent = [item for item in items if isinstance(item, UserMessage)]
         changed += [replace(message, withdrawn=True) for message in unsent]
-        # Files and images return with the draft. What only this message carried must go next time.
-        once_only = (
-            a for m in unsent for a in m.attachments if a.name == NOTE or a.name.startswith("! ")
-        )
-        notes = (
-            each.content if each.name == NOTE else f"{each.name}\n{each.content}"
-            for each in once_only
-        )
-        fields["for_model"] = list(dict.fromkeys([*notes, *session.state.for_model]))
+        fields["for_model"] = session.notes_with(unsent)
     is_paused = bool(session.queue) and (
         ending.outcome != "completed" or session.state.queue_paused
     )

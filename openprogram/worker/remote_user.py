@@ -14,7 +14,8 @@ from openprogram.protocol.events import (
     Question,
     Shown,
 )
-from openprogram.protocol.items import Notice
+from openprogram.protocol.items import Notice, UserMessage
+from openprogram.registry.invocation import as_typed
 from openprogram.registry.user import Dismissed
 
 
@@ -39,6 +40,9 @@ class RemoteUser:
 
     def set_draft(self, text: str) -> None:
         self._send(DraftOffered(text))
+
+    def hand_back(self, message: UserMessage) -> None:
+        self._send(DraftOffered(as_typed(message), message))
 
     def copy(self, text: str) -> None:
         self._send(CopyOffered(text))

@@ -98,13 +98,8 @@ class Seat:
         except UserError as error:
             problems = [str(error)] * self.user.attended  # a script hears of it when it submits
         model = session.state.model or (scope.models.default() if scope else "")
-        if (
-            scope
-            and scope.own_config.agent
-            and session.state.status == "new"
-            and not session.state.model
-            and not session.state.agent
-        ):
+        is_fresh = session.state.status == "new" and session.state.needs_model
+        if scope and scope.own_config.agent and is_fresh:
             session.update(agent=scope.own_config.agent)
         branch = self.hub.workspace(session.state).branch()
         if (model, branch) != (session.state.model, session.state.branch):

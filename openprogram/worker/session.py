@@ -21,7 +21,7 @@ from openprogram.protocol.events import (
     SessionEvent,
     StateChanged,
 )
-from openprogram.protocol.items import Item, ToolCall
+from openprogram.protocol.items import Item, ToolCall, UserMessage
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import Mode, Queued, SessionState
 from openprogram.worker.live_text import LiveText
@@ -129,6 +129,11 @@ class Session:
     def waiting(self) -> list[ToolCall]:
         calls = self.open_turn() if self._approvals else []
         return [call for call in calls if isinstance(call, ToolCall) and call.status == "waiting"]
+
+    def notes_with(self, unsent: Sequence[UserMessage]) -> list[str]:
+        """For the next message, with those of messages that the model won't get."""
+        theirs = (note for message in unsent for note in message.notes)
+        return list(dict.fromkeys([*theirs, *self.state.for_model]))
 
     def add(self, item: AnyItem) -> AnyItem:
         return cast(AnyItem, self.commit([item])[0])

@@ -15,7 +15,7 @@ from openprogram.worker.turns import Turns
 
 _CARRIED_INTO_A_FORK = (
     *("model", "agent", "effort", "context_window"),
-    *("mode", "added_folders", "allowed", "published"),
+    *("mode", "added_folders", "allowed"),
 )
 
 
@@ -62,9 +62,10 @@ class StoredSessions:
 def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
     """A new session with the items before one; or else, with all the turns that have ended."""
     state, items = source.session.state, source.session.items()
-    if before is None:
-        before = max((item.id + 1 for item in items if isinstance(item, TurnEnd)), default=0)
     carried = {name: getattr(state, name) for name in _CARRIED_INTO_A_FORK}
+    if before is None:  # else what plugins published tells of turns that the fork lacks
+        carried["published"] = state.published
+        before = max((item.id + 1 for item in items if isinstance(item, TurnEnd)), default=0)
     turns = hub.create(state.cwd, "", forked_from=state.id, **carried)
     kept = [
         replace(i, unsent=[]) if isinstance(i, TurnEnd) else i

@@ -58,10 +58,9 @@ class Turns:
             await asyncio.wait([self._opening])
 
     async def opening_context(self) -> list[Attachment]:
-        """What the plugins had to say then. It is given out once."""
+        """What the plugins had to say then, until a message has carried it."""
         await self.opened()
-        opening, self._opening = self._opening, None
-        return cast("list[Attachment]", opening.result()) if opening else []
+        return cast("list[Attachment]", self._opening.result()) if self._opening else []
 
     def close(self) -> None:
         if self._bound:
@@ -72,25 +71,28 @@ class Turns:
         notes = map(Attachment.note, session.state.for_model)
         message = replace(message, attachments=[*notes, *message.attachments])
         if not self.task:
-            self._start(message, scope, key=key, for_model=[])
+            # A script doesn't see what waits behind its message, so it can't let that go.
+            stays_paused = session.state.queue_paused and not scope.attended
+            self._start(message, scope, key=key, for_model=[], queue_paused=stays_paused)
         elif len(session.queue) < MAX_QUEUED:
             self._queued_in = scope
             session.commit(queue=[*session.queue, Queued(message, steer)], key=key, for_model=[])
         else:
             raise UserError(f"{MAX_QUEUED} messages are already waiting.")
+        self._opening = None
 
     def resume_queue(self, scope: Scope) -> None:
         if not self.task and (queue := self.session.queue):
             with contextlib.suppress(UserError):  # a config that broke meanwhile changes nothing
                 scope = scope.reread()
-            self._start(queue[0].message, scope, queue=queue[1:])
+            self._start(queue[0].message, scope, queue=queue[1:], queue_paused=False)
 
     def unqueue(self, position: int) -> UserMessage:
         queue = list(self.session.queue)
         if not -len(queue) <= position < len(queue):
             raise UserError("That message is no longer waiting.")
         taken = queue.pop(position)
-        self.session.commit(queue=queue)
+        self.session.commit(queue=queue, for_model=self.session.notes_with([taken.message]))
         return taken.message
 
     def promote(self, position: int, scope: Scope) -> None:
@@ -131,7 +133,6 @@ class Turns:
         (stored,) = self.session.commit(
             [message],
             status="running",
-            queue_paused=False,
             turn_started=time.time(),
             turn_tokens=0,
             title=self.session.state.title or gist,

@@ -166,7 +166,7 @@ async def _record(context: CommandContext, label: str) -> int:
 
 async def _fork(context: CommandContext, message: UserMessage, step: int) -> None:
     context.fork(before=message.id)
-    context.user.set_draft(message.text)
+    context.user.hand_back(message)
     if step:
         fork = context.state.id
         await in_store(context.project, lambda store: store.records.amend_step(step, fork=fork))

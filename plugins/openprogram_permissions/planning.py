@@ -1,6 +1,15 @@
 """Plan mode. The model hears of it beside the message, so that the system prompt stays as it is."""
 
-from openprogram.api import CommandContext, Happening, Mode, PromptSent, Replied, Session
+from openprogram.api import (
+    CommandContext,
+    Happening,
+    Mode,
+    PromptSent,
+    Replied,
+    Session,
+    SessionOpened,
+    UserMessage,
+)
 
 _BRIEF = (
     "Plan mode is on: you can read and search, and all else is refused. Look into the request, "
@@ -24,6 +33,8 @@ async def plan(context: CommandContext) -> None:
 
 
 async def openprogram_event(event: Happening, session: Session) -> str | None:
+    if isinstance(event, SessionOpened) and session.state.forked_from:
+        session.publish("planning", _was_last_told_to_plan(session) or None)
     is_planning, was_briefed = session.state.mode == "plan", "planning" in session.state.published
     if isinstance(event, PromptSent) and is_planning != was_briefed:
         session.publish("planning", is_planning or None)
@@ -39,3 +50,12 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
         session.set_mode("ask")
     session.publish("planning", None)
     return f"The plan is approved. {_OVER} Carry it out."
+
+
+def _was_last_told_to_plan(session: Session) -> bool:
+    for item in reversed(session.items()):
+        if isinstance(item, UserMessage) and not item.withdrawn:
+            said = [item.text, *item.notes]
+            if _BRIEF in said or any(_OVER in each for each in said):
+                return _BRIEF in said
+    return False

@@ -2,7 +2,7 @@
 
 import re
 
-from openprogram.api import Choice, CommandContext, Queued, UserError, UserMessage, gist
+from openprogram.api import Choice, CommandContext, Queued, UserError, gist
 from openprogram_sessions.wording import table
 
 _ACTIONS = (
@@ -57,10 +57,4 @@ async def _act(context: CommandContext, action: str, chosen: Queued) -> None:
     if action == "remove":
         context.user.tell(f"Removed “{gist(message.in_brief)}”.")
     else:
-        context.user.set_draft(_as_typed(message))
-
-
-def _as_typed(message: UserMessage) -> str:
-    """Text that was sent as `//x` must not come back as a command."""
-    was_escaped = message.expansion is None and re.match(r"/\w[^\s/]*(\s|$)", message.text)
-    return f"/{message.text}" if was_escaped else message.text
+        context.user.hand_back(message)

@@ -15,7 +15,7 @@ async def status(context: CommandContext) -> None:
         ("State", "no turn yet" if state.status == "new" else state.status),
         ("Reason", _reason(context)),
         *accepted,
-        ("Model", state.model or "none yet"),
+        ("Agent", state.agent) if state.agent else ("Model", state.model or "none yet"),
         ("Mode", state.mode),
         ("Folder", home_relative(state.cwd)),
     ]

@@ -13,6 +13,7 @@ def find_todos(folder: Path) -> list[str]:
     return [
         f"{name}:{number} {line.partition('TODO')[2].strip(': ')}"
         for name in files
+        if (folder / name).is_file()
         for number, line in enumerate((folder / name).read_text(errors="replace").split("\n"), 1)
         if "TODO" in line
     ]

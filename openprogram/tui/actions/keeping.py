@@ -4,6 +4,7 @@ import asyncio
 
 from openprogram.client.drafts import Owner
 from openprogram.protocol.items import TurnEnd
+from openprogram.registry.invocation import parse
 from openprogram.text.controls import one_line
 from openprogram.text.document import Document
 from openprogram.tui.chat import Chat
@@ -43,7 +44,7 @@ def save_draft(chat: Chat) -> None:
     for document in (chat.answer.document, aside, None if is_only_recalled else current):
         if document and document.text:
             parts += ["\n"] * bool(parts) + document.parts()
-    sending = {key: each.parts() for key, each in chat.in_flight.items() if each.text[:1] != "/"}
+    sending = {key: each.parts() for key, each in chat.in_flight.items() if not parse(each.text)}
     chat.drafts.save(_owner(chat), parts, sending)
 
 

@@ -86,8 +86,8 @@ async def _stay_connected(chat: Chat) -> None:
 
 def _on_event(chat: Chat, event: Event) -> None:
     match event:
-        case DraftOffered(text):
-            chat.give_back([text])
+        case DraftOffered(text, message):
+            chat.give_back(unsent_draft([message]) if message else [text])
         case ItemChanged(TurnEnd(unsent=unsent)) if unsent and not chat.client.is_watching:
             chat.give_back(unsent_draft(unsent))
         case Attached(state) if state.id != chat.session_id:
@@ -106,8 +106,7 @@ async def _get_ready(chat: Chat) -> None:
     client = chat.client
     with contextlib.suppress(UserError):  # a broken config has been reported already
         needs_trust = (await client.refresh_commands()).needs_trust
-        needs_model = not (client.state.model or client.state.agent)
-        for line in ["/trust"] * needs_trust + ["/setup"] * needs_model:
+        for line in ["/trust"] * needs_trust + ["/setup"] * client.state.needs_model:
             if not chat.has_draft and not client.is_submitting and not client.is_watching:
                 await _ask_unprompted(chat, line)
     await _load_what_a_reply_needs(chat)

@@ -1,0 +1,87 @@
+"""A message means the same when it comes back to the composer, or goes through a command."""
+
+import pytest
+
+from support.model import Gate, Refusal
+
+LOG = "see @b.py\n" * 15
+
+
+@pytest.fixture
+def app(world):
+    world.write("a.py", "in a")
+    world.write("b.py", "in b")
+    return world.tui()
+
+
+def compose(app, start):
+    app.enter("!echo $((6 * 7))th")
+    app.see("42th")
+    app.wait(lambda: app.draft() == "")
+    app.send(f"{start} @a.py and ")
+    app.paste(LOG)
+
+
+def assert_is_whole(said, start):
+    assert f"{start} @a.py and {LOG.rstrip()}" in said and "//" not in said
+    assert "in a" in said and "42th" in said and "in b" not in said
+
+
+def test_after_a_failed_turn(app, model):
+    model.reply(Refusal(400, "nope"))
+    compose(app, "//new breaks")
+    app.press("enter")
+    app.see("nope")
+    app.see_draft("//new breaks @a.py and [pasted 15 lines]")
+    app.press("enter")
+    app.see("Nothing is scripted")
+    assert_is_whole(model.said("user")[-1], "/new breaks")
+
+
+@pytest.mark.parametrize("taking_back", ["\x1b[A", "/queue edit 1\r"])
+def test_from_the_queue(app, model, taking_back):
+    model.reply("Working", gate := Gate())
+    app.enter("first")
+    app.see("Working")
+    compose(app, "look at")
+    app.press("tab")
+    app.see("queued")
+    app.send(taking_back)
+    app.see_draft("look at @a.py and [pasted 15 lines]")
+    app.press("tab")
+    gate.set()
+    app.see("Nothing is scripted")
+    assert_is_whole(model.said("user")[-1], "look at")
+
+
+def test_through_a_command(app, model):
+    compose(app, "/steer look at")
+    app.press("enter")
+    app.see("Nothing is scripted")
+    assert_is_whole(model.said("user")[0], "look at")
+    app.enter("again")
+    app.wait(lambda: len(model.requests) == 2)
+    assert model.said("user")[1] == "again"
+
+
+def test_a_rewind_leaves_the_model_knowing_whether_it_plans(world, model):
+    world.run("-p", "/plan tidy")
+    world.run("tui", "-c", input="/rewind 1 conversation --yes\nagain\n")
+    assert "Plan mode is on" in model.said("user")[0]
+    world.run("tui", "-c", input="/mode ask\ntwo\n/rewind 2 conversation --yes\ngo\n")
+    assert len(model.said("user")) == 2 and "Plan mode is off" in model.said("user")[1]
+
+
+def test_a_script_gets_its_own_answer_and_leaves_a_paused_queue_alone(app, world, model):
+    model.reply("Working", Gate())
+    model.reply("For the script.")
+    app.enter("first")
+    app.see("Working")
+    app.enter("/queue later")
+    app.see("queued")
+    app.press("escape")
+    app.see("Stopped")
+    app.press("ctrl+d")
+    app.exit_status()
+    assert world.run("-c", "-p", "mine").stdout == "For the script.\n"
+    assert "later" in world.run("-c", "-p", "/queue").stdout and len(model.requests) == 2
