@@ -38,6 +38,8 @@ def first_uncovered(patterns: list[str], command: str) -> str | None:
     is_named_whole = not {command.strip(_BLANKS), exact_pattern(command)}.isdisjoint(
         pattern for pattern in patterns if not pattern.endswith(PREFIX_MARK)
     )
+    if line.inputs:  # what is fed to a program may be the program
+        patterns = [pattern for pattern in patterns if pattern.endswith(PREFIX_MARK)]
     for part in line.parts:
         if part.words[0] is None:
             return part.text
@@ -48,7 +50,7 @@ def first_uncovered(patterns: list[str], command: str) -> str | None:
 
 def _covers(pattern: str, part: Part) -> bool:
     named = lone_part(pattern.removesuffix(PREFIX_MARK))
-    if named is None:
+    if named is None or parse_line(named.text).inputs:
         return False
     if pattern.endswith(PREFIX_MARK):
         return None not in named.words and part.words[: len(named.words)] == named.words

@@ -60,7 +60,9 @@ def suggest_rules(use: Use, cwd: Path) -> list[Rule]:
 def _rule_texts(use: Use, cwd: Path) -> list[str]:
     tool = use.tool.lower()
     if tool == "bash":
-        return [f"bash({pattern})" for pattern in _command_patterns(use.command)]
+        patterns = _command_patterns(use.command)
+        is_a_script = any("\n" in pattern for pattern in patterns)  # which never comes again
+        return [] if is_a_script else [f"bash({pattern})" for pattern in patterns]
     if tool == "fetch":
         return [] if "*" in use.host else [f"fetch({use.host})"]
     if tool in READING_TOOLS + EDITING_TOOLS:

@@ -206,6 +206,7 @@ def test_a_link_carries_a_denial_but_no_allowance(tmp_path):
         ],
         (Use("bash", "rm *"), ["bash(rm *;)"]),
         *[(Use("bash", line), []) for line in ("ls > a", "A=1 ls", "$a", "ls 'open", "")],
+        (Use("bash", "python - <<E\n1\nE"), []),
         (on_file("write", "app/[id].tsx"), [r"edit(./app/\[id\].tsx)"]),
         (on_file("grep", "/other/a"), ["read(/other/a)"]),
         (Use("fetch", host="example.com"), ["fetch(example.com)"]),
@@ -218,7 +219,13 @@ def test_suggestions(use, suggested):
 
 @pytest.mark.parametrize(
     ("approved", "other"),
-    [("rm *", "rm -r x"), ("python - <<E\n1\nE", "python - <<E\n2\nE"), ("cat a | sh", "sh")],
+    [
+        ("rm *", "rm -r x"),
+        ("python <<<1", "python <<<2"),
+        ("sh <<<ls", "sh"),
+        ("sh", "sh <<<rm"),
+        ("cat a | sh", "sh"),
+    ],
 )
 def test_an_exact_suggestion_covers_no_other_line(approved, other):
     allowed = Rules(suggest_rules(Use("bash", approved), CWD), CWD)
