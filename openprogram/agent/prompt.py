@@ -9,7 +9,7 @@ from pathlib import Path
 from openprogram.workspace import Workspace, looks_secret
 
 MAX_INSTRUCTION_CHARACTERS = 100_000
-_INSTRUCTION_FILES = ("agents.md", "claude.md")
+_INSTRUCTION_FILES = ("agents.md", "claude.md", "agents.md.txt", "claude.md.txt")
 
 _ROLE = """\
 You are openprogram, a coding agent that works in the user's terminal.
@@ -31,6 +31,9 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
     sections = [_ROLE, f"Workspace: {folders}\nSystem: {sys.platform}\nDate: {date.today()}"]
     sections, warnings = sections + from_plugins, []
     for path, boundary in _instruction_files(workspace):
+        if path.suffix.lower() == ".txt":
+            warnings.append(f"{path} won't load until it is renamed {path.stem}.")
+            continue
         real = path.resolve()
         if looks_secret(real) or (boundary and not real.is_relative_to(boundary)):
             warnings.append(f"{path} is left out: it leads to a secret or outside the project.")

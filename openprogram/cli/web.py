@@ -27,6 +27,8 @@ def run(options: Options) -> int:
     url = _invitation(launch)
     print(url, flush=True)
     print("Keep this address private: whoever has it can run the agent as you.", file=sys.stderr)
+    if "/resume" in launch.first_lines:
+        print("With no id, choose from the page's list of sessions.", file=sys.stderr)
     if not options.no_open and _has_a_desktop():
         _open_in_browser(url, launch.home)
     return 0

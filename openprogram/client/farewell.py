@@ -5,11 +5,12 @@ from openprogram.protocol.state import SessionState
 from openprogram.settings.home import profile_of
 
 
-def farewell(state: SessionState, launch: Launch) -> str:
+def farewell(state: SessionState, launch: Launch, flag: str = "") -> str:
+    """`flag` chose the front end."""
     if state.status == "new":
         return ""
     work = {"running": "The turn goes on. ", "waiting": "An approval is waiting. "}
     profile = f" --profile {name}" if (name := profile_of(launch.home)) else ""
-    where = f" {launch.remote.invocation(state.cwd)}" if launch.remote else ""
-    command = f"openprogram{where}{profile} --resume {state.id}"
+    where = f" {launch.remote.invocation(state.cwd)}" if launch.remote else " tui" * bool(flag)
+    command = f"openprogram{where}{profile}{flag and f' {flag}'} --resume {state.id}"
     return f"{work.get(state.status, '')}Resume with: {command}"

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Container, Coroutine
 from typing import Any, Literal
 
 import msgspec
@@ -137,10 +137,14 @@ class Client(Follower):
         self.notify()
         return catalog
 
-    async def show_help(self, topic: str) -> None:
+    async def show_help(self, topic: str, offered: Container[str] | None = None) -> None:
+        """`offered` are the actions that this front end has, if not all."""
         if self.link in ("connecting", "connected"):  # else what is known will do
             await self.refresh_commands()
-        self.show(Notice(help_text(self.commands, topic), "markdown"))
+        listed = self.commands
+        if offered is not None and not topic:
+            listed = [each for each in listed if not each.action or each.action in offered]
+        self.show(Notice(help_text(listed, topic), "markdown"))
 
     async def load_older(self) -> None:
         transcript, session = self.transcript, self.state.id

@@ -21,6 +21,7 @@ it edits or runs anything.
 - Ctrl+C stops the agent, and `/undo` takes back its last edit.
 - Closing the terminal stops nothing. `openprogram -c` comes back.
 - `/init` writes an AGENTS.md for this project, and `/help` lists every command."""
+LONGEST_TITLE = 150  # of a card
 _WORTH_TIMING = 5
 _LONGEST_DESCRIPTION = 120
 _UNRUN = {"denied": "denied", "refused": "nobody to approve it", "interrupted": "interrupted"}
@@ -48,7 +49,10 @@ def call_request(call: ToolCall) -> str:
     """What an approval must show, for a call with no diff."""
     if call.kind == "execute":
         return call.subject
-    return "" if call.kind == "read" else json.dumps(call.arguments, indent=2, ensure_ascii=False)
+    is_all_said = call.kind == "read" or [*call.arguments.values()] == [call.subject]
+    if is_all_said and len(call.subject) <= LONGEST_TITLE:
+        return ""
+    return json.dumps(call.arguments, indent=2, ensure_ascii=False)
 
 
 def compacted(made: Compaction) -> str:

@@ -2,12 +2,15 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from shutil import get_terminal_size
+from string import ascii_lowercase, digits
+from textwrap import wrap
 
 from openprogram.errors import UserError
 from openprogram.front import approvals
 from openprogram.line.keyboard import Keyboard
 from openprogram.line.printer import Printer
-from openprogram.protocol.events import Choice, Question
+from openprogram.protocol.events import Question
 from openprogram.protocol.items import ToolCall
 from openprogram.protocol.requests import Decide
 from openprogram.registry import invocation
@@ -15,6 +18,9 @@ from openprogram.text.controls import one_line
 from openprogram.text.fuzzy import Finder
 
 _MOST_CHOICES = 30
+_ROOM_TO_TYPE = 6
+_NO_COMMANDS = "Answer first. A command can't run here."
+_NONE_OF_THESE = "That is none of these. To give a reason, choose f."
 _SPELLED_OUT = {"yes": "y", "no": "n"}
 
 
@@ -31,7 +37,9 @@ class Asker:
             reply = self._reply(approvals.replies_to(call))
             if isinstance(reply, str):
                 self._keyboard.offer(reply)
-                self._printer.say("That is none of these. To give a reason, choose f.", "dim")
+                self._printer.say(
+                    _NO_COMMANDS if invocation.parse(reply) else _NONE_OF_THESE, "dim"
+                )
                 continue
             if reply.key == "f":
                 return approvals.in_own_words(call, self._keyboard.lines("Your words: "))
@@ -57,12 +65,14 @@ class Asker:
 
     def _answer_to(self, call: ToolCall) -> Decide:
         """Anything but a choice's number is the answer itself, even "no" or "n"."""
-        choices = {str(number): text for number, text in enumerate(call.choices, 1)}
+        are_numbers = any(text.isdecimal() for text in call.choices)
+        marks, kind = (ascii_lowercase, "letter") if are_numbers else (digits[1:], "number")
+        choices = dict(zip(marks, call.choices, strict=False))
         for number, text in choices.items():
             self._printer.say(one_line(f"{number}. {text}"))
-        prompt = f"{'A number, your' if choices else 'Your'} answer, or nothing to give none: "
+        prompt = f"{f'A {kind}, your' if choices else 'Your'} answer, or nothing to give none: "
         while invocation.parse(typed := self._keyboard.lines(prompt).strip()):
-            self._printer.say("Answer first. A command can't run here.", "dim")
+            self._printer.say(_NO_COMMANDS, "dim")
         if not typed:
             return Decide(call.id, approve=False)
         return approvals.in_own_words(call, choices.get(typed, invocation.unescape(typed)))
@@ -71,33 +81,45 @@ class Asker:
         """One of them, or else the words that were typed."""
         numbered = list(enumerate(replies, 1))
         by_name = {name: reply for n, reply in numbered for name in (reply.key, str(n))}
-        prompt = ", ".join(
-            f"{n} {one_line(reply.label)}" + f" ({reply.key})" * reply.key.isalpha()
+        options = [
+            f"{n} {one_line(reply.label)} ({reply.key})".replace(" ", "\xa0")  # wrap only between
             for n, reply in numbered
+        ]
+        *above, prompt = wrap(
+            ", ".join(options), max(get_terminal_size().columns - _ROOM_TO_TYPE, 30)
         )
+        for line in above:
+            self._printer.say(line.replace("\xa0", " "))
+        prompt = prompt.replace("\xa0", " ")
         while not (typed := self._keyboard.lines(f"{prompt}: ").strip()):
             pass
         return by_name.get(_SPELLED_OUT.get(typed.lower(), typed.lower()), typed)
 
     def _pick(self, question: Question) -> str | None:
+        """A choice keeps its number through a search."""
         choices = question.choices
+        labels = [choice.label.casefold() for choice in choices]
+        listed: Sequence[int] = range(len(choices))
         while True:
-            self._list(question, choices)
-            typed = self._keyboard.answer("A number, words to search for, or nothing to close: ")
-            if not (typed := typed.strip()):
+            self._list(question, listed)
+            typed = self._keyboard.answer("A number, a name, or nothing to close: ")
+            if not (typed := typed.strip().casefold()):
                 return None
             if typed.isdecimal() and 0 < int(typed) <= len(choices):
                 return choices[int(typed) - 1].value
-            found = Finder([choice.label for choice in question.choices]).find(typed)
-            choices = [question.choices[position] for position in found] or question.choices
+            named = [at for at, label in enumerate(labels) if label == typed]
+            named = named or [at for at, label in enumerate(labels) if label.startswith(typed)]
+            if len(named) == 1:
+                return choices[named[0]].value
+            listed = Finder(labels).find(typed) or range(len(choices))
 
-    def _list(self, question: Question, choices: Sequence[Choice]) -> None:
+    def _list(self, question: Question, listed: Sequence[int]) -> None:
         say = self._printer.say
         say(question.title, "bold")
         if question.details:
             say(question.details)
-        for number, choice in enumerate(choices[:_MOST_CHOICES], 1):
-            detail = choice.detail and f" ({choice.detail})"
-            say(one_line(f"{number}. {choice.label}{detail}"))
-        if len(choices) > _MOST_CHOICES:
-            say(f"and {len(choices) - _MOST_CHOICES} more", "dim")
+        for at in listed[:_MOST_CHOICES]:
+            choice = question.choices[at]
+            say(one_line(f"{at + 1}. {choice.label}{choice.detail and f' ({choice.detail})'}"))
+        if len(listed) > _MOST_CHOICES:
+            say(f"and {len(listed) - _MOST_CHOICES} more; part of a name finds them", "dim")

@@ -101,7 +101,7 @@ class _Run:
     async def _act(self, action: str, arguments: str) -> None:
         if action != "help":
             raise UserError(f"/{action} works only in a terminal.")
-        await self._client.show_help(arguments)
+        await self._client.show_help(arguments, offered=("help", "doctor"))
 
     def _on_event(self, event: Event) -> None:
         if self._as_json and (self._is_ours or isinstance(event, Attached)):

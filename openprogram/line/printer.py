@@ -1,12 +1,13 @@
 """The transcript as lines that are only ever appended, each under its speaker's label."""
 
-import sys
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from openprogram.front import wording
 from openprogram.front.approvals import lasting_rules
+from openprogram.line.formatting import formatted
 from openprogram.protocol.items import (
     Compaction,
     Item,
@@ -18,6 +19,8 @@ from openprogram.protocol.items import (
 )
 from openprogram.protocol.transcript import Transcript
 from openprogram.text.controls import one_line, plain, visible
+from openprogram.widgets.block import Block
+from openprogram.widgets.markdown import MarkdownStream, markdown_blocks
 
 _OUTPUT_LINES = 5
 _LEVELS = {"info": "dim", "warning": "yellow", "error": "red"}
@@ -37,6 +40,7 @@ class Printer:
         self._order, self._session = transcript.order, ""
         self._next = 0  # the first item that isn't wholly printed
         self._printed = 0  # how much of that item's text is
+        self._stream = MarkdownStream()
         self._announced = 0  # the call last said to be running
         self.echoed = ""  # a message that the terminal has shown as it was typed
 
@@ -88,8 +92,8 @@ class Printer:
                 self._reply(item)
             case ToolCall():
                 self._call(item)
-            case Notice(level="markdown"):
-                self._markdown(item.text)
+            case Notice(level="markdown") if self._console.is_terminal:
+                self._lay_out(markdown_blocks(item.text))
             case Notice():
                 self.say(item.text, _LEVELS.get(item.level, ""))
             case TurnEnd(outcome="failed" | "incomplete"):
@@ -99,31 +103,24 @@ class Printer:
 
     def _reply(self, reply: Reply) -> None:
         rest = reply.text[self._printed :]
-        ready = rest if reply.finished else rest[: self._whole_part(rest)]
-        if ready.strip():
-            if not self._printed:
-                self.say("", label="Agent:")
-            elif self._formats:
-                self.say("")
-            self._markdown(ready)
-            self._printed += len(ready)
-
-    def _whole_part(self, text: str) -> int:
-        """How much can be printed now: whole lines, or whole blocks if they are to be formatted."""
+        ready = rest if reply.finished else rest[: rest.rfind("\n") + 1]
+        if not ready.strip() and not (self._formats and reply.finished and self._printed):
+            return
+        if not self._printed:
+            self.say("", label="Agent:")
+            self._stream = MarkdownStream()
+        self._printed += len(ready)
         if not self._formats:
-            return text.rfind("\n") + 1
-        end = text.rfind("\n\n")
-        starts_a_block = end > 0 and text[end + 2 : end + 3].strip()
-        return end + 2 if starts_a_block and not text.count("```", 0, end) % 2 else 0
+            print(plain(ready).removesuffix("\n"), flush=True)
+            return
+        shown = len(self._stream.finished)
+        self._stream.feed(ready)
+        if reply.finished:
+            self._stream.close()
+        self._lay_out(self._stream.finished[shown:])
 
-    def _markdown(self, text: str) -> None:
-        if self._formats:
-            from rich.markdown import Markdown
-
-            rendered = Markdown(plain(text), code_theme="ansi_dark", hyperlinks=False)
-            self._console.print(rendered, soft_wrap=False)
-        else:
-            print(plain(text).removesuffix("\n"), file=sys.stdout, flush=True)
+    def _lay_out(self, blocks: Sequence[Block]) -> None:
+        print(formatted(blocks, self._console.width, styled=self._formats), end="", flush=True)
 
     def _call(self, call: ToolCall) -> None:
         what = f"{wording.call_name(call)} {one_line(visible(call.subject[:300]))}"

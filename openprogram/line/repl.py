@@ -52,7 +52,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def __init__(
         self, launch: Launch, screen_reader: bool, answers_from_pipe: bool = False
     ) -> None:
-        self._launch = launch
+        self._launch, self._flag = launch, "--screen-reader" if screen_reader else "--plain"
         self._keyboard = Keyboard(self._remark_in_a_turn, edits_lines=not screen_reader)
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
@@ -78,6 +78,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                 first_lines = ["/setup"]
         try:
             for line in filter(None, first_lines):
+                keyboard.offer(line)  # in case it is refused
                 self._send(line)
             while True:
                 if (line := self._next_line()).strip():
@@ -86,7 +87,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     self._send(line)
         except (EOFError, KeyboardInterrupt):
             if keyboard.is_a_person:
-                self._printer.say(f"\n{farewell(client.state, self._launch)}", "dim")
+                self._printer.say(f"\n{farewell(client.state, self._launch, self._flag)}", "dim")
                 self._unsent.save(client.state)
         return int(self._went_wrong and not keyboard.is_a_person)
 
@@ -128,7 +129,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def _act(self, action: str, arguments: str) -> None:
         client = self._client
         actions: dict[str, Callable[[], object]] = {
-            "help": lambda: self._await(client.show_help(arguments)),
+            "help": lambda: self._await(client.show_help(arguments, offered=actions)),
             "quit": self._leave,
             "clear": self._clear,
             "copy": lambda: self._await(self._copy(arguments)),
@@ -180,8 +181,12 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         def is_leaving() -> bool:
             return ahead.has_ended and not ahead.messages and client.state.busy
 
+        def command() -> str:
+            """As on the screens, one that is typed during a turn runs at once."""
+            return ahead.command if client.state.busy and not client.is_submitting else ""
+
         def needs_us() -> object:
-            return is_over() or client.question or self._approval() or is_leaving()
+            return is_over() or client.question or command() or self._approval() or is_leaving()
 
         while True:
             try:
@@ -191,6 +196,10 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     raise EOFError
                 if question := client.question:
                     self._runner.run(_call(client.answer, self._asker.answer(question)))
+                elif line := command():
+                    ahead.messages.remove(line)
+                    self._printer.say(line, label="You: ")
+                    self._send(line)
                 elif call := self._approval():
                     self._decided[call.id] = call
                     self._runner.run(_call(client.post, self._decide(call)))
@@ -246,6 +255,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     self._printer.say(words, "dim")
             case ItemChanged(TurnEnd(outcome, unsent=unsent)) if outcome != "completed":
                 self._went_wrong = True
+                if outcome == "interrupted":
+                    self._keyboard.ahead.hold_back()
                 if self._keyboard.offer("\n".join(map(as_typed, unsent))):
                     self._printer.say("Up brings your message back.", "dim")
             case ItemChanged(ToolCall(status="refused")):

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 
+from openprogram.registry.invocation import parse
 from openprogram.term.console import open_console
 from openprogram.text.controls import plain
 
@@ -26,6 +27,11 @@ class TypeAhead:
     @property
     def unsent(self) -> str:
         return "\n".join(filter(None, (*self.messages, self.draft)))
+
+    @property
+    def command(self) -> str:
+        """The first that waits, if any."""
+        return next(filter(parse, self.messages), "")
 
     def listen(self, patience: float = 0) -> None:
         """Until there is a pause that long."""
@@ -51,7 +57,8 @@ class TypeAhead:
         message, self.draft = self.draft.rstrip("\n"), ""
         if message.strip():
             self.messages.append(message)
-            self._remark("That is sent after this turn.")
+            if not parse(message):
+                self._remark("That is sent after this turn.")
 
     def rest_of_paste(self) -> str:
         """What came along with the line end that was just read."""

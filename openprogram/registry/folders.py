@@ -124,7 +124,11 @@ class _Walk(NamedTuple):
                 self._misnamed(entry, stem)
 
     def skills(self, folder: str | Path, prefix: str) -> Found:
-        for skill in filter(os.DirEntry.is_dir, self._entries(folder)):
+        for skill in self._entries(folder):
+            if not skill.is_dir():
+                if (name := skill.name.lower()).endswith(".md") and name != "readme.md":
+                    self._misnamed(skill, f"{skill.name[:-3]}/SKILL.md")
+                continue
             entries = self._entries(skill.path, "skill")
             for entry in entries:
                 if entry.name.lower() == "skill.md" and entry.is_file():

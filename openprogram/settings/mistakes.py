@@ -20,6 +20,7 @@ _TERMS = {
     "Object missing required field": "It lacks",
     "enum value": "value",
 }
+_JSON_SLIP = re.compile(r"(,\s*[]}].?|/[/*])\Z", re.DOTALL)
 _SLIPS = {
     "[“”‘’]": "Use straight quotes",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true or false in lower case",
@@ -68,6 +69,8 @@ def explain(error: Exception, text: str, choices: Mapping[str, Sequence[Any]]) -
         line = text.split("\n")[int(at[1]) - 1]
         advice = (f". {words}" for slip, words in _SLIPS.items() if re.search(slip, line))
         return f"{error}{next(advice, '')}"
+    if hasattr(error, "pos") and _JSON_SLIP.search(text[: error.pos + 2]):
+        return f"{error}. JSON allows no comment, and no comma after the last entry"
     if not isinstance(error, msgspec.ValidationError):
         return str(error)
     cause, place = _cause_and_place(error)

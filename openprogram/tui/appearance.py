@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
+from openprogram.front import themes
 from openprogram.ink import Element, component, use_effect, use_ref, use_signal, use_store
 from openprogram.term.terminal import COLOUR_REPORTS, ENHANCED_KEYS, FOCUS_REPORTS, MOUSE
-from openprogram.tui import themes
 from openprogram.tui.actions.composing import recall
 from openprogram.tui.chat import Chat
 from openprogram.tui.transcript.items import Details

@@ -162,7 +162,8 @@ class Completion(Listeners):
 
     def _offer_files(self, paths: list[str], typed: str) -> None:
         files = [Suggestion(Option(path), as_mention(path)) for path in paths]
-        self._offer(files, is_only_a_hint=not (paths and _is_short_for(typed, paths[0])))
+        is_unfinished = paths and not typed.endswith("/") and _is_short_for(typed, paths[0])
+        self._offer(files, is_only_a_hint=not is_unfinished)
 
     def _offer_arguments(self, found: Completions, has_begun: bool) -> None:
         suggestions = [

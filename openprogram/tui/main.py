@@ -35,7 +35,8 @@ def prepare(terminal: Terminal, launch: Launch, document: Document) -> Callable[
         result = asyncio.run(chat.app.run())
         if isinstance(result, UserError):
             raise result
-        if not result and (words := farewell(chat.client.state, launch)):
+        flag = "" if chat.terminal.screen.is_full else "--no-alt-screen"
+        if not result and (words := farewell(chat.client.state, launch, flag)):
             print(words, file=sys.stdout)
         return result if isinstance(result, int) else 0
 

@@ -37,7 +37,11 @@ def question(asked: Question) -> Html:
         asked.details and markdown(asked.details),
         Html(field.removesuffix("</input>")),
         tag("div.choices", *(_choice(asked, each) for each in asked.choices)),
-        button("button.dismiss", Answer(asked.id, None), tag("kbd", "Esc"), "Cancel"),
+        tag(
+            "div.ending",
+            "" if asked.choices else tag("button", tag("kbd", "Enter"), "Done"),
+            button("button.dismiss", Answer(asked.id, None), tag("kbd", "Esc"), "Cancel"),
+        ),
         data_question=str(asked.id),
     )
 

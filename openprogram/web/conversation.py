@@ -12,7 +12,7 @@ from openprogram.protocol.events import Done, Failed
 from openprogram.protocol.items import Notice
 from openprogram.protocol.requests import Open
 from openprogram.web.answering import answer
-from openprogram.web.messages import Message
+from openprogram.web.messages import Message, Send
 from openprogram.web.tab import Connect, Tab
 
 MAX_MESSAGE_BYTES = 20 << 20
@@ -31,6 +31,8 @@ async def converse(
     with contextlib.closing(Tab(connect, opening)) as tab:
         await _open(tab, opening, request.query.get("session", ""))
         tasks = {asyncio.create_task(_send_frames(tab, socket))}
+        if tab.transcript.state.needs_model and not tab.is_watching:
+            tasks.add(asyncio.create_task(_set_up(tab)))
         try:
             async for received in socket:
                 if received.type == WSMsgType.TEXT:
@@ -55,6 +57,14 @@ async def _open(tab: Tab, opening: Open, session: str) -> None:
             problems.append(str(error))
     for problem in dict.fromkeys(problems):
         tab.show(Notice(problem, "warning"))
+
+
+async def _set_up(tab: Tab) -> None:
+    try:
+        await answer(tab, Send(text="/setup"))
+    except UserError as error:
+        if str(error):
+            tab.show(Notice(str(error), "warning"))
 
 
 async def _send_frames(tab: Tab, socket: web.WebSocketResponse) -> None:

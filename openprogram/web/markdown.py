@@ -4,19 +4,45 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from openprogram.text.controls import plain
 from openprogram.web.code import code
 from openprogram.web.markup import Html, tag
+from openprogram.widgets.markdown.dialect import as_text, cells_for, keep_literal_markers
 
 _SHORT_BLOCK = 4000
 _GROWTH = 1.125
+_WEB = re.compile(r"https?://", re.IGNORECASE)
 
 
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return bool(re.match(r"https?://", url, re.IGNORECASE))
+def _recut_cells(state: StateCore) -> None:
+    """As the terminal cuts them, so that a `|` in code costs no text."""
+    lines, cells = state.src.split("\n"), list[Token]()
+    source = ""
+    for token in state.tokens:
+        if token.type == "tr_open" and token.map:
+            source, cells = lines[token.map[0]].lstrip("> "), []
+        elif token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close" and source.startswith("|"):
+            for cell, text in zip(cells, cells_for(source, len(cells)), strict=True):
+                cell.content = text
+
+
+def _spell_out_links(state: StateCore) -> None:
+    """One that a click mustn't follow, such as a file's, becomes its label and its target."""
+    for tokens in (each.children for each in state.tokens if each.children):
+        target = None
+        for at, token in enumerate(tokens):
+            if token.type == "link_open" and not _WEB.match(href := str(token.attrs["href"])):
+                is_its_label = href.removeprefix("mailto:") == tokens[at + 1].content
+                target = "" if is_its_label else f" ({href})"
+                as_text(token, "")
+            elif token.type == "link_close" and target is not None:
+                as_text(token, target)
+                target = None
 
 
 def _fence(renderer: Any, tokens: list[Token], at: int, *_: Any) -> str:
@@ -36,8 +62,11 @@ def _cell(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
     return str(renderer.renderToken(tokens, at, *rest))
 
 
-_parser = _Parser("commonmark", {"html": False, "breaks": True})
+_parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _parser.enable(["table", "strikethrough"]).disable("image")
+_parser.core.ruler.after("block", "cells", _recut_cells)
+_parser.core.ruler.push("literal_markers", keep_literal_markers)
+_parser.core.ruler.push("links", _spell_out_links)
 for _name, _rule in {
     "fence": _fence,
     "link_open": _link,

@@ -75,6 +75,7 @@ class Context:
         try:
             self.project.gate()
             found += self.project.remarks_on_settings()
+            found += system_prompt(self.project.workspace, [])[1]
         except UserError as error:
             found.append(str(error))
         problems = [Check("Files", False, problem) for problem in dict.fromkeys(found)]

@@ -64,6 +64,8 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         command, context = await resolve(seat, scope, called)
         context.line = request
         if command.run:
+            if called.arguments and command.source == "builtin" and not command.hint:
+                raise UserError(f"/{command.name} takes no arguments.")
             if request.key:  # sent again after a reconnection, it must not run twice
                 seat.hub.log.mark_command(request.key)
             with exits_contained():
@@ -204,7 +206,10 @@ async def _ready(seat: Seat, scope: Scope) -> Scope:
         if default := scope.models.default():
             seat.session.update(model=default)
         elif seat.user.attended:
+            asked_in = seat.session
             await dispatch(seat, Submit("", "/setup"))
+            if seat.session is not asked_in:
+                raise UserError("The tour's model is scripted, so your message was not sent.")
             scope = seat.scope()
     if agent := seat.session.state.agent:
         scope.backend(agent)

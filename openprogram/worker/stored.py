@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from openprogram.errors import UserError
-from openprogram.protocol.items import Item, TurnEnd
+from openprogram.protocol.items import Item, TurnEnd, UserMessage
 from openprogram.protocol.state import SessionState
 from openprogram.registry.context import Hit
 from openprogram.registry.happenings import SessionDeleted
 from openprogram.worker.bound_session import BoundSession
 from openprogram.worker.hub import Hub
-from openprogram.worker.turns import Turns
+from openprogram.worker.turns import Turns, gist_of
 
 _CARRIED_INTO_A_FORK = (
     *("model", "agent", "effort", "context_window"),
@@ -73,7 +73,9 @@ def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
         if i.id < before and i.finished
     ]
     if kept:
+        prompts = [i for i in kept if isinstance(i, UserMessage) and not i.parent]
+        last = gist_of(prompts[-1]) if prompts else ""
         turns.session.commit(
-            kept, status="completed", title=f"{state.title} (fork)", last_prompt=state.last_prompt
+            kept, status="completed", title=f"{state.title} (fork)", last_prompt=last
         )
     return turns

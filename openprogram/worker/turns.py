@@ -36,6 +36,10 @@ _TITLE_CHARACTERS = 80
 Work = Callable[[Turn], Awaitable[Ending]]
 
 
+def gist_of(message: UserMessage) -> str:
+    return one_line(redact(message.in_brief[:1000]))[:_TITLE_CHARACTERS]
+
+
 class Turns:
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -129,7 +133,7 @@ class Turns:
             await BoundSession(self.session, scope).announce(TurnStarted(stored.id))
             return await turn.run(cast(UserMessage, stored))
 
-        gist = one_line(redact(message.in_brief[:1000]))[:_TITLE_CHARACTERS]
+        gist = gist_of(message)
         (stored,) = self.session.commit(
             [message],
             status="running",

@@ -7,6 +7,7 @@ import stat
 from typing import NamedTuple
 
 from openprogram.api import SessionState, UserError, joined
+from openprogram_checkpoints.objects import blob_id
 from openprogram_checkpoints.planning import Plan, drop_blocked
 from openprogram_checkpoints.store import Store
 from openprogram_checkpoints.versions import ABSENT, Change, Version, shown
@@ -52,8 +53,9 @@ def review(store: Store, state: SessionState) -> Review:
         {n: change.before.blob for n, change in enumerate(changes) if change.before.blob},
         {n: change.after.blob for n, change in enumerate(changes) if change.after.blob},
     )
-    origins = {new: old for old, new in patches}
-    moved = {old for old, new in patches if old != new}
+    # Git pairs any two empty files.
+    origins = {new: old for old, new in patches if changes[new].after.blob != blob_id(b"")}
+    moved = {old for new, old in origins.items() if old != new}
     files, room = [], MAX_DIFF_BYTES
     for n, change in enumerate(changes):
         if n not in moved:

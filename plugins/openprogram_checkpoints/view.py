@@ -35,7 +35,7 @@ _MOVES = {"alt+left": (-1, 0), "alt+right": (1, 0), "alt+up": (0, -1), "alt+down
 _MOVING_KEYS = (("alt+←→", "file"), ("alt+↑↓", "hunk"))
 _ACTING_KEYS = (("a", "accept"), ("r", "revert"), ("i", "discuss"))
 _UNACCEPT_KEY = ("u", "unaccept")
-_FEWEST_LISTED = 5
+_FEWEST_LISTED = 2
 _FRAME_ROWS = 14  # tabs, hints, composer and gaps, as inline mode has them
 
 

@@ -45,6 +45,9 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
     if answer in _GO_AHEADS:
         session.set_mode(_GO_AHEADS[answer])
     elif answer.lower().strip(" .!") not in _YES:
+        if answer and session.state.mode != "plan":  # the user has left it meanwhile
+            session.publish("planning", None)
+            return f"{answer}\n\n{_OVER}"
         return answer or None
     elif session.state.mode == "plan":  # else the user has picked another meanwhile
         session.set_mode("ask")

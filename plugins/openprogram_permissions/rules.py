@@ -5,12 +5,13 @@ from openprogram.api import (
     Rule,
     ToolCall,
     UserError,
+    gist,
     literal,
     markdown_table,
     nearest,
 )
 
-_AUDITED = 200
+_AUDITED, _AUDITED_CHARACTERS = 200, 400
 
 
 async def permissions(context: CommandContext) -> None:
@@ -67,7 +68,10 @@ def _remove(context: CommandContext, rule: str) -> None:
 
 async def audit(context: CommandContext) -> None:
     calls = [item for item in context.session.items() if isinstance(item, ToolCall) and item.reason]
-    rows = [(c.name, f"`{c.subject[:120]}`", c.status, c.reason) for c in calls[-_AUDITED:]]
+    rows = [
+        (c.name, literal(gist(c.subject, _AUDITED_CHARACTERS)), c.status, c.reason)
+        for c in calls[-_AUDITED:]
+    ]
     if rows:
         context.user.show(markdown_table(("Tool", "On", "Outcome", "Allowed by, or why not"), rows))
     else:

@@ -15,9 +15,9 @@ _LEDGER = "report.ledger"
 async def close_turn(session: Session) -> str | None:
     # It is taken out while the thread has it, as that may outlive a turn that is stopped.
     ledger: Ledger = session.memory.pop(_LEDGER, None) or Ledger(session.state.cwd)
-    judged = ledger.last_item
-    await asyncio.to_thread(ledger.read, session.items(after=judged))
-    start = max(ledger.turn_start, judged + 1)  # no message begins the turn of /compact
+    await asyncio.to_thread(ledger.read, session.items(after=ledger.last_item))
+    # No message begins the turn of /compact.
+    start = ledger.ending.id if ledger.ending else ledger.turn_start
     ledger.waiting.clear()  # a stopped turn takes its open approval with it
     verdict = verdict_of(ledger, busy=False, since=start)
     has_changed = any(change.item >= start for change in ledger.changes.values())

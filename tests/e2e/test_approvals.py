@@ -113,6 +113,52 @@ def test_a_half_written_reason_outlives_a_kill(world, model):
     world.tui("-c").see_draft("put it in b")
 
 
+def test_a_long_script_can_be_read_to_its_end(world, model):
+    script = "\n".join(["python - <<EOF", *["print(1)"] * 20, "the_end()", "EOF"])
+    model.reply(*(f"Reason {n}\n\n" for n in range(30)), call("bash", command=script))
+    app = world.tui("go")
+    app.see("python - <<EOF", "more below")
+    assert "adds the rule" not in app.text
+    app.press("pagedown", "pagedown", "pagedown")
+    app.see("the_end()")
+
+
+def test_the_conversation_scrolls_behind_a_card(world, model):
+    model.reply(*(f"Reason {n}.\n\n" for n in range(30)), call("bash", command="touch a"))
+    app = world.tui("go")
+    app.see("Reason 29.", "approve")
+    app.press(*["pageup"] * 12)
+    app.see("Reason 0.", "approve")
+
+
+def test_long_choices_wrap_by_word_and_scroll(world, model):
+    choices = [f"{'rather long ' * 12}end{n}" for n in range(9)]
+    model.reply(call("question", question="Which **one**?", choices=choices))
+    app = world.tui("go")
+    app.see("Which one?", "long\n    rather", "end0", "more below")
+    app.press("pagedown", "pagedown", "pagedown")
+    app.see("end8")
+
+
+def test_a_long_command_shows_whole_on_request(world, model):
+    model.reply(call("bash", command=f"true {'word ' * 30}&& true last-word", access="read"))
+    app = world.tui("go")
+    app.see("Nothing is scripted")
+    assert "last-word" not in app.text
+    app.press("ctrl+x")
+    app.see("last-word")
+    assert "last-word" in world.run("-c", "-p", "/audit").stdout
+
+
+def test_the_side_panel_tells_of_an_undo(world, model):
+    model.reply(call("write", path="a.txt", content="x\n"))
+    app = world.tui("--mode", "auto", "go", size=(150, 30))
+    app.see("│ Changes", "Nothing is scripted")
+    app.wait(lambda: world.sessions()[0]["state"] == "completed")
+    app.enter("/undo --yes")
+    app.see("rolled back")
+
+
 def test_yolo_must_be_typed(world):
     app = world.tui("/yolo")
     app.see("Type yolo")

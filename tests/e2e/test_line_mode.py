@@ -59,6 +59,33 @@ def test_what_was_typed_ahead_outlives_the_terminal(world, model):
     assert model.said("user") == ["go", "then commit"] and not os.listdir(world.state / "drafts")
 
 
+def test_a_reply_loses_nothing_to_its_formatting(world, model):
+    lines = ["See src/__init__.py and Vec<String>.", "<Button onClick={go}>", "</Button>"]
+    model.reply("\n".join([*lines, "", "| a | b |", "|-|-|", "| `x | y` | last |"]))
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.see("\n".join(lines), "x | y  last")
+
+
+def test_a_question_takes_a_name_or_its_start(world, model):
+    app = world.spawn(COMMAND, "tui", "--plain", "/full-access")
+    app.see("2. Yes")
+    app.enter("es")
+    app.wait(lambda: app.text.count("2. Yes") == 2)
+    app.enter("y")
+    app.see("Mode: full-access")
+
+
+def test_a_command_acts_on_the_running_turn(world, model):
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("later\n")
+    app.see("That is sent after this turn.")
+    app.send("/cancel\n")
+    app.see("Stopped.\nYou: later")
+    assert len(model.requests) == 1
+
+
 def test_a_paste_during_a_turn_waits_as_one_message(world, model):
     model.reply(gate := Gate(), "Done.")
     app = world.spawn(COMMAND, "tui", "--plain", "go")
@@ -115,7 +142,7 @@ def test_a_paste_is_one_message_and_a_shell_line_runs(world, model, flag):
 
 @pytest.mark.parametrize(
     ("choices", "typed", "meant"),
-    [([], "no", "no"), ([], "2", "2"), (["Red", "Blue"], "2", "Blue")],
+    [([], "no", "no"), ([], "2", "2"), (["Red", "Blue"], "2", "Blue"), (["2", "4"], "2", "2")],
 )
 def test_own_words_answer_a_question(world, model, choices, typed, meant):
     model.reply(call("question", question="Which?", choices=choices))

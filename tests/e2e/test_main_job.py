@@ -48,7 +48,7 @@ def test_fix_a_test_then_quit_and_resume(world, model, flags):
 
     tmux.enter("/quit")
     (session,) = world.sessions()
-    tmux.see(f"openprogram --resume {session['id']}")
+    tmux.see(f"{flags} --resume {session['id']}")
     world.run("worker", "stop")
     tmux.enter(f"clear; openprogram --resume {session['id']} {flags}")
     tmux.wait(lambda: "--resume" not in tmux.text)

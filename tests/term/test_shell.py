@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from openprogram.term.shell.tail import Tail
+from openprogram.term.shell.tail import Ran, Tail
 from support import needs
 from support.terminal import Terminal
 from support.waiting import until
@@ -172,4 +172,4 @@ def test_the_tail_is_clean_however_the_output_is_cut():
 def test_the_tail_of_one_long_line_is_bounded():
     tail = Tail()
     tail.feed("漢".encode() * 100_000 + b"!")
-    assert tail.text() == "漢" * 2666 + "!"
+    assert Ran(0, tail.text()).tail == "漢" * 2666 + "!"

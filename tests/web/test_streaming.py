@@ -23,6 +23,12 @@ def test_what_is_sent_for_one_huge_block_grows_linearly(start, repeated):
     assert len(text) < sent < 15 * len(text)  # sending it all each time would be 500 times
 
 
+def test_text_about_code_is_kept_as_written():
+    html = markdown("a/__init__.py [f](f.py) <b>\n\n| a | b |\n|-|-|\n| `x | y` | one | two |")
+    for kept in ("a/__init__.py f (f.py) &lt;b&gt;", "<code>x | y</code>", "one|two"):
+        assert kept in html
+
+
 def test_a_streamed_reply_reads_as_the_whole_does():
     text = "# Title\n\nOne\n\n1. a\n\n2. b\n\n```py\nx\n\ny\n```\n| a |\n|--:|\n| 1 |\n\nEnd\n"
     stream = Stream()

@@ -13,7 +13,12 @@ _UNFINISHED_SWITCH = re.compile(rb"\x1b(?:\[(?:\?[\d;]{0,40})?)?\Z")
 @dataclass(frozen=True)
 class Ran:
     status: int
-    tail: str
+    output: str  # the last 64 KB of it
+
+    @property
+    def tail(self) -> str:
+        lines = self.output.split("\n")[-_LINES:]
+        return "\n".join(lines).encode()[-_CLEAN_BYTES:].decode(errors="ignore").lstrip("\n")
 
 
 class Tail:
@@ -32,8 +37,7 @@ class Tail:
         self._keep(data[at:])
 
     def text(self) -> str:
-        lines = self._clean().rstrip().split("\n")[-_LINES:]
-        return "\n".join(lines).encode()[-_CLEAN_BYTES:].decode(errors="ignore").lstrip("\n")
+        return "…" * (len(self._kept) == _RAW_BYTES) + self._clean().rstrip().lstrip("\n")
 
     def fresh_line(self) -> str:
         """What takes the cursor from the end of the output to the start of an empty line."""

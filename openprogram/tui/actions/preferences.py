@@ -3,10 +3,10 @@
 from typing import NamedTuple, get_args
 
 from openprogram.errors import UserError
+from openprogram.front.themes import THEMES
 from openprogram.settings import config
 from openprogram.tui.actions.opening import pick
 from openprogram.tui.chat import Chat
-from openprogram.tui.themes import THEMES
 from openprogram.widgets.options import Option
 
 

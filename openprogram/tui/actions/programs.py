@@ -15,7 +15,9 @@ async def run_shell_line(chat: Chat, line: str) -> None:
         ran = await shell.run(command, chat.client.state.cwd)
     outcome = f"exit {ran.status}"
     if chat.terminal.screen.is_full:  # what it wrote is on the other screen
-        chat.client.show(Notice(f"! {command}  ({outcome})\n{ran.tail}".rstrip(), "output"))
+        chat.view.set("")
+        chat.viewport.go_to(None)
+        chat.client.show(Notice(f"! {command}  ({outcome})\n{ran.output}".rstrip(), "output"))
     elif ran.status:
         chat.say(outcome, "warning")
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from openprogram.client import editing
 from openprogram.front import approvals
-from openprogram.front.wording import call_name, call_request
+from openprogram.front.wording import LONGEST_TITLE, call_name, call_request
 from openprogram.ink import (
     Box,
     Element,
@@ -27,14 +27,17 @@ from openprogram.ink import (
 from openprogram.protocol.items import ToolCall
 from openprogram.text.controls import TAB_CELLS, plain, visible
 from openprogram.text.document import Document
-from openprogram.text.rows import GUTTER
+from openprogram.text.phrases import gist
+from openprogram.text.rows import GUTTER, blank
 from openprogram.tui.cards.card import CARD_PRIORITY, Card, Scrollable
 from openprogram.tui.chat import Chat
-from openprogram.widgets.block import Block, wrapped
+from openprogram.widgets.block import BLANK, Block, wrapped
 from openprogram.widgets.diff import diff_blocks
 from openprogram.widgets.highlight import Opening
 from openprogram.widgets.hints import Hints
 from openprogram.widgets.letter_keys import NEXT_LETTER_SECONDS, use_letter_keys
+from openprogram.widgets.markdown import markdown_blocks
+from openprogram.widgets.markdown.inline import inline_spans
 from openprogram.widgets.text_input import TextInput
 from openprogram.widgets.viewport import Page, Viewport
 
@@ -42,6 +45,8 @@ QUIET_SECONDS = 0.5
 _HESITATION_SECONDS = 1.0  # where a slow typist's slip would cost more
 _SAME_WORD_SECONDS = 0.18
 _ROOMY, _CRAMPED = 16, 14  # rows
+_RULE_ROWS = 3
+_BESIDES_THE_BODY = 14  # rows: the rest of the card, the composer, and a little conversation
 
 
 @component
@@ -50,14 +55,19 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     armed_after, set_armed_after = use_state(0.0)
     is_writing, set_writing = use_state(False)
     words, same_word_until = chat.answer, use_ref(0.0)
-    viewport = use_memo(lambda: Viewport(Page(_body(call))), [])
+    viewport = use_memo(lambda: Viewport(Page([])), [])
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
-    rows = use_window_size()[1]
+    columns, rows = use_window_size()
     # A lasting answer needs room to show its rule, and `a` must not be meant for anything else.
     is_busy_elsewhere = bool(use_signal(chat.view)) or has_draft
-    offered = call if rows >= _ROOMY and not is_busy_elsewhere else replace(call, rules=[])
+    has_room = rows >= _ROOMY and len(approvals.lasting_rules(call)) < _RULE_ROWS * (columns - 10)
+    offered = call if has_room and not is_busy_elsewhere else replace(call, rules=[])
     replies = {reply.key: reply for reply in approvals.replies_to(offered)}
     is_armed = armed_after == last_key and not (call.question and has_draft)  # Enter answers then
+    viewport.content = use_memo(
+        lambda: Page(_question(call, is_armed) if call.question else _request(call)),
+        [is_armed and call.question],
+    )
 
     async def arm() -> None:
         await asyncio.sleep(QUIET_SECONDS)
@@ -127,7 +137,6 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     use_effect(lambda: keep_unsent_words, [])
     use_input(on_key, priority=CARD_PRIORITY + 1)
     use_paste(disarm, priority=CARD_PRIORITY + 1)
-    hints = [(reply.key, plain(reply.label)) for reply in replies.values()]
     if is_writing:
         placeholder = "your answer" if call.question else "what should it do instead?"
         footer = Box(
@@ -140,25 +149,44 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
     elif call.question and has_draft:
         footer = Hints((chat.key_for("send"), "answer with what you have typed"))
     else:
-        keys = Hints(*(hint for hint in hints if not hint[0].isdigit()), active=is_armed)
+        lettered = ((key, reply.label) for key, reply in replies.items() if key.isalpha())
+        keys = Hints(*lettered, active=is_armed)
         rules = visible(approvals.lasting_rules(offered))
         footer = Box(
             Text(keys, wrap=rows >= _CRAMPED),
-            rules and Text(rules, style="muted", wrap=len(rules) < 300),
+            rules and Text(rules, style="muted"),
         )
+    tallest = max(min(rows * 3 // 5, rows - _BESIDES_THE_BODY), 6)
+    body = Scrollable(viewport, tallest, arrows=not has_draft)
+    return Card(_title(call, wrap=rows >= _CRAMPED), body, footer=footer)
+
+
+def _title(call: ToolCall, wrap: bool) -> Element:
     if call.question:
-        numbered = [Hints(hint, active=is_armed) for hint in hints if hint[0].isdigit()]
-        title = Text(plain(call.question), style="warning bold")
-        return Card(title, Box(*numbered, padding=(0, 0, 0, 2)), footer=footer)
-    subject = "" if call.kind == "execute" else f"  {visible(call.subject)}"
+        question = plain(call.question) if _fits_a_title(call.question) else "The agent asks"
+        return Text(*inline_spans(question, "warning bold"))
+    subject = "" if call.kind == "execute" else f"  {gist(visible(call.subject), LONGEST_TITLE)}"
     reason = (f"  {visible(call.reason[:500])}", "muted")
-    title = Text((call_name(call), "warning bold"), subject, reason, wrap=rows >= _CRAMPED)
-    return Card(
-        title, Scrollable(viewport, max(rows * 3 // 5, 3), arrows=not has_draft), footer=footer
-    )
+    return Text((call_name(call), "warning bold"), subject, reason, wrap=wrap)
 
 
-def _body(call: ToolCall) -> list[Block]:
+def _fits_a_title(question: str) -> bool:
+    return len(question) <= LONGEST_TITLE and "\n" not in question
+
+
+def _question(call: ToolCall, is_armed: bool) -> list[Block]:
+    blocks = []
+    if not _fits_a_title(call.question):
+        blocks = markdown_blocks(call.question, blank(2, GUTTER)) + [BLANK] * bool(call.choices)
+    key_style, style = ("accent bold", "") if is_armed else ("muted", "muted")
+    for key, label, _ in approvals.replies_to(call):
+        if key.isdigit():
+            number = (*blank(2, GUTTER), (key, key_style), ("\xa0", ""))
+            blocks.append(wrapped(inline_spans(plain(label), style), number, blank(4, GUTTER)))
+    return blocks
+
+
+def _request(call: ToolCall) -> list[Block]:
     if call.diff:
         return diff_blocks(call.diff, call.subject, indent=2)
     blocks = []

@@ -42,8 +42,12 @@ def Scrollable(viewport: Viewport, most_rows: int, arrows: bool = True) -> Eleme
     """Says so when there is more than fits."""
     use_store(viewport, lambda: viewport.top)
 
+    def can_go(step: int) -> bool:
+        """If not, the conversation above scrolls instead."""
+        return viewport.has_more_below if step > 0 else viewport.has_more_above
+
     def on_key(key: Key) -> bool:
-        if key.name in _PAGES:
+        if key.name in _PAGES and can_go(_PAGES[key.name]):
             viewport.scroll_pages(_PAGES[key.name])
         elif arrows and key.name in _SCROLLS:
             viewport.scroll(_SCROLLS[key.name])
@@ -52,7 +56,7 @@ def Scrollable(viewport: Viewport, most_rows: int, arrows: bool = True) -> Eleme
         return True
 
     def on_mouse(mouse: Mouse) -> bool:
-        if scrolls := mouse.action in WHEEL_ROWS:
+        if scrolls := mouse.action in WHEEL_ROWS and can_go(WHEEL_ROWS[mouse.action]):
             viewport.scroll(WHEEL_ROWS[mouse.action])
         return scrolls
 

@@ -114,8 +114,8 @@ def _call(call: ToolCall, detail: str) -> Iterator[Block]:
     if detail == "lean" and call.kind in ("read", "search") and call.status != "failed":
         return
     yield Drawn(lambda width: [_headline(call, width)])
-    if in_full and "\n" in call.subject:
-        yield from _output(visible(call.subject), _OUTPUT_INDENT)
+    if in_full:
+        yield Drawn(lambda width: _cut_from_headline(call, width))
     if call.parent and not in_full and call.status != "failed":
         return
     if call.diff and call.status == "completed":
@@ -145,6 +145,14 @@ def _headline(call: ToolCall, width: int) -> Row:
     subject = visible(first_line).replace("\t", " ") + (" …" if more else "")
     room = max(width - row_width(name) - row_width(result), width // 3)
     return clip((*name, *clip(((f"  {subject}", ""),), room, "…"), *result), width, "…")
+
+
+def _cut_from_headline(call: ToolCall, width: int) -> list[Row]:
+    headline, rows = row_text(_headline(call, width)), []
+    for text in (visible(call.subject.strip()), one_line(call_result(call))):
+        if text not in headline:
+            rows += [row for block in _output(text, _OUTPUT_INDENT) for row in block.rows(width)]
+    return rows
 
 
 def _output(text: str, indent: Row) -> Iterator[Block]:

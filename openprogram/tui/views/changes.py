@@ -13,7 +13,7 @@ from openprogram.widgets.block import BLANK, Block, wrapped
 from openprogram.widgets.diff import diff_blocks
 
 
-def use_changed_files(client: Client) -> dict[str, list[ToolCall]]:
+def _use_changed_files(client: Client) -> dict[str, list[ToolCall]]:
     files = defaultdict(list)
     for call in use_calls(client, "edit"):
         if call.status == "completed":
@@ -27,7 +27,7 @@ def tally(edits: list[ToolCall]) -> Row:
 
 
 def changes_view(client: Client) -> list[Block]:
-    files = use_changed_files(client)
+    files = _use_changed_files(client)
     return use_memo(lambda: _blocks(files), [sum(map(len, files.values())), client.state.id])
 
 

@@ -9,15 +9,14 @@ from urllib.parse import quote
 
 from openprogram.text.controls import plain
 from openprogram.text.rows import Row, Span
+from openprogram.widgets.markdown.dialect import keep_literal_markers
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.token import Token
 
 _MARKUP = re.compile(r"[*`\[<\\&~]|(?<![^\W_])_")
 _URL = re.compile(r"(https?://(?:[^\s<>()]|\([^\s<>()]*\))*(?:[^\s<>().,;:!?'\"]|\([^\s<>()]*\)))")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
-_IN_A_SUM_OR_GLOB = re.compile(r"[0-9A-Za-z/\\]\*|\*/|\*\.")
 # CommonMark sees no bold between punctuation and a letter, which is where CJK text has it.
 _CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)\*\*")
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
@@ -27,7 +26,9 @@ _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
 def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    made = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    made.core.ruler.push("literal_markers", keep_literal_markers)
+    return made
 
 
 def inline_spans(text: str, style: str = "") -> Row:
@@ -35,12 +36,8 @@ def inline_spans(text: str, style: str = "") -> Row:
         return tuple(_with_urls(text, style))
     spans: list[Span] = []
     styles, target, label_start = [style], "", 0
-    tokens = parser().parseInline(text)[0].children or []
-    literal = _literal_markers(tokens)
-    for number, token in enumerate(tokens):
-        if number in literal:
-            spans.append((token.markup, styles[-1]))
-        elif token.type == "link_open":
+    for token in parser().parseInline(text)[0].children or []:
+        if token.type == "link_open":
             target, label_start = str(token.attrs["href"]), len(spans)
             styles.append(f"{styles[-1]} {_link_style(target)}")
         elif token.type == "link_close":
@@ -67,22 +64,6 @@ def inline_spans(text: str, style: str = "") -> Row:
                 own = f"{styles[-1]} bold" if is_bold else styles[-1]
                 spans += [(piece, own)] if target and piece else _with_urls(piece, own)
     return tuple(spans)
-
-
-def _literal_markers(tokens: "list[Token]") -> set[int]:
-    """`__init__.py`, `2*3*4` and `*.py or *.ts` are far more common here than such emphasis."""
-    literal, opened = set[int](), []
-    for number, token in enumerate(tokens):
-        if token.tag in ("em", "strong") and token.nesting > 0:
-            opened.append(number)
-        elif token.tag in ("em", "strong"):
-            start = opened.pop()
-            around = (
-                f"{tokens[start - 1].content[-1:] if start else ''}*{tokens[start + 1].content[:1]}"
-            )
-            if token.markup == "__" or _IN_A_SUM_OR_GLOB.search(around):
-                literal |= {start, number}
-    return literal
 
 
 def _with_urls(text: str, style: str) -> Iterator[Span]:

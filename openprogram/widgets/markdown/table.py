@@ -16,25 +16,19 @@ from openprogram.text.rows import (
 )
 from openprogram.text.wrap import wrap
 from openprogram.widgets.block import Block
+from openprogram.widgets.markdown.dialect import cells_for, split_cells
 from openprogram.widgets.markdown.inline import inline_spans
 
-_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 _DELIMITER = re.compile(r":?-+:?")
 _GAP = 2
 _NARROWEST_COLUMN = 10
 _WRAP_MARKS = (WRAPPED, WRAPPED_AT_SPACE, FLOWS)
 
 
-def split_cells(line: str) -> list[str]:
-    cells = _BETWEEN_CELLS.split(line.strip().removeprefix("|"))
-    cells = cells if cells[-1].strip() else cells[:-1]
-    return [cell.strip().replace("\\|", "|").replace("\t", " ") for cell in cells]
-
-
 def alignments(header: str, line: str) -> list[str]:
     """One for each column if `line` is the delimiter row under `header`; else none."""
     cells = split_cells(line)
-    if "|" not in line or not all(map(_DELIMITER.fullmatch, cells)):
+    if "|" not in line or not cells or not all(map(_DELIMITER.fullmatch, cells)):
         return []
     kinds = ["start" if c[-1] != ":" else "center" if c[0] == ":" else "end" for c in cells]
     return kinds if len(kinds) == len(split_cells(header)) else []
@@ -61,10 +55,7 @@ class Table(Block):
         return [*header, rule, *(row for rows in body for row in rows)]
 
     def _cells(self, line: str, style: str) -> list[Row]:
-        cells, count = split_cells(line), len(self._aligns)
-        # Cells past the last column are kept, as they usually come from a `|` in code.
-        cells = [*cells[: count - 1], "|".join(cells[count - 1 :])]
-        return [inline_spans(cell, style) for cell in cells + [""] * (count - len(cells))]
+        return [inline_spans(cell, style) for cell in cells_for(line, len(self._aligns))]
 
     def _side_by_side(self, cells: list[Row], widths: list[int]) -> list[Row]:
         rows = []
