@@ -19,6 +19,7 @@ from openprogram.text.controls import one_line, plain
 from openprogram.text.phrases import joined
 
 MOST_CHOICES = 20
+_CANNOT_TYPE = "[This editor has no field for an answer. End your turn with the question.]"
 # The chosen option's id, or None if the editor called the turn off.
 Ask = Callable[[dict[str, Any], list[schema.PermissionOption]], Awaitable[str | None]]
 
@@ -48,6 +49,9 @@ class Asking:
             task.cancel()
 
     async def _approve(self, call: ToolCall) -> None:
+        if call.question and not call.choices:
+            self._client.post(approvals.in_own_words(call, _CANNOT_TYPE))
+            return
         replies = [reply for reply in approvals.replies_to(call) if reply.decision]
         decisions = {reply.key: reply.decision for reply in replies}
         options = [_option(reply, call) for reply in replies]

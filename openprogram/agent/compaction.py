@@ -18,7 +18,7 @@ from openprogram.text.phrases import short_number
 # Shares of the window.
 FULL_AT = 0.8
 _RECENT = 0.25
-_BULKY = 0.2
+_RESULTS = 0.45
 
 
 async def compact(
@@ -75,10 +75,9 @@ def _bulky(items: list[Spoken], previous: Compaction, window: int) -> list[ToolC
         item for item in items if isinstance(item, ToolCall) and item.id not in previous.results
     ]
     calls.sort(key=lambda call: tokens.of_items([call]))
-    room, bulky = window * (_RECENT + _BULKY), []
+    room, bulky = window * _RESULTS, []
     for call in calls:
-        size = tokens.of_items([call])
-        if size > window * _BULKY or (room := room - size) < 0:
+        if (room := room - tokens.of_items([call])) < 0:
             bulky.append(call)
     return bulky
 

@@ -100,7 +100,10 @@ class Gate:
             return Verdict("allow", "yolo mode")
         only_looks = call.kind in HARMLESS_KINDS or call.action.access == "read"
         if state.mode == "plan" and not only_looks:
-            return Verdict("deny", "Plan mode changes nothing. Finish with the plan instead.")
+            advice = (
+                'To look, use access="read".' if use.command else "Finish with the plan instead."
+            )
+            return Verdict("deny", f"Plan mode changes nothing. {advice}")
         leaves_sandbox = call.action.access == "full"
         warning = " It would run outside the sandbox." * leaves_sandbox
         if rule := _touching(self._ask, use, call):
@@ -109,7 +112,8 @@ class Gate:
             return Verdict("ask", risk + warning)
         own = [*self._configured.allow, *self.grants.rules(), *state.allowed]
         prefix = FULL if leaves_sandbox else ""
-        suggested = tuple(f"{prefix}{rule}" for rule in suggest_rules(use, self._workspace.root))
+        narrow = suggest_rules(use, self._workspace.root, leaves_sandbox=leaves_sandbox)
+        suggested = tuple(f"{prefix}{rule}" for rule in narrow)
         doubt = next(self._doubts(use, call), "")
         if doubt and not self._rules(own).names_exactly(use):
             return Verdict("ask", doubt, suggested)
@@ -135,16 +139,19 @@ class Gate:
         if call.action.access != "read":
             for path in filter(workspace.is_secret, self._named_files(command)):
                 return f"{workspace.display(path)} may hold secrets."
+        # The sandbox hides what is denied, but not git's copy of it.
+        is_hidden = call.action.access in ("read", "write") and "git" not in command
         for path in self._named_data(command) if self._has_read_rules else ():
-            if ruled := self.rule_on_reading(path):
+            ruled = self.rule_on_reading(path)
+            if ruled and not (ruled.kind == "deny" and is_hidden):
                 return f"{workspace.display(path)} {ruled.reason}."
         return ""
 
     def _named_data(self, command: str) -> Iterator[Path]:
-        """Neither folders nor the programs that it runs."""
+        """Not the programs that it runs."""
         first_words = (words[0] for words in unwrap(command).commands)
         programs = {self._workspace.resolve(w) for w in first_words if "/" in w and w.isprintable()}
-        return (p for p in self._named_files(command) if p not in programs and p.is_file())
+        return (p for p in self._named_files(command) if p not in programs)
 
     def _named_files(self, command: str) -> Iterator[Path]:
         """From where it starts, and from each folder that it changes to."""

@@ -1,5 +1,6 @@
 """The transcript as the model sees it. Between compactions it only grows, so caches stay warm."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
@@ -29,6 +30,7 @@ from openprogram.text.controls import plain
 
 FromModel = Reply | Thinking | ToolCall
 Spoken = UserMessage | FromModel
+_UNFIT_FOR_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 NO_COMPACTION = Compaction("", through=0)
 
 _SUMMARY = """\
@@ -122,7 +124,8 @@ def _model_parts(item: Spoken, model: str) -> Iterator[Part]:
     if isinstance(item, Reply):
         yield TextPart(item.text, echo)
     elif isinstance(item, ToolCall):
-        yield CallPart(item.call_id, item.name, msgspec.json.encode(item.arguments).decode(), echo)
+        name = _UNFIT_FOR_A_NAME.sub("_", item.name)[:64]  # a garbled one would fail every request
+        yield CallPart(item.call_id, name, msgspec.json.encode(item.arguments).decode(), echo)
     elif item.model == model:
         yield ThinkingPart(item.text, echo)
 
@@ -138,4 +141,4 @@ def _attached(attachments: list[Attachment]) -> Iterator[Part]:
         if each.is_image:
             yield ImagePart(each.media_type, each.content)
         else:
-            yield TextPart(f'<attachment name="{each.name}">\n{each.content}\n</attachment>')
+            yield TextPart(each.as_text)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import ipaddress
+import re
 import socket
 import ssl
 import time
@@ -20,13 +21,15 @@ from aiohttp.abc import ResolveResult
 from openprogram import __version__
 from openprogram.agent.sse import EventSplitter
 from openprogram.registry.conversation import ModelError
+from openprogram.registry.dialects import error_text
 from openprogram.registry.providers import Download
 from openprogram.text.credentials import redact_url
 
 FRAME_SECONDS = 0.05
 _BACKLOG_BYTES = 32_768
-# A local model may think for minutes before its first token, so a stream has no deadline.
-_STREAM_TIMEOUT = aiohttp.ClientTimeout(sock_connect=15)
+_CONNECT_SECONDS = 15
+_HOSTED_SILENCE_SECONDS = 600  # a local model may be silent for as long as it needs
+_STATED_DELAY = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?)s\b", re.IGNORECASE)
 _GET_TIMEOUT = aiohttp.ClientTimeout(total=20)
 _MAX_DETAIL = 400
 
@@ -88,8 +91,10 @@ class SessionHttp:
     ) -> AsyncGenerator[list[bytes], None]:
         headers = {**headers, "Content-Type": "application/json", "Accept": "text/event-stream"}
         payload = aiohttp.BytesPayload(msgspec.json.encode(body))
+        silence = _HOSTED_SILENCE_SECONDS if url.startswith("https:") else None
+        timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=silence)
         async with self._request(
-            "POST", url, headers=headers, data=payload, timeout=_STREAM_TIMEOUT
+            "POST", url, headers=headers, data=payload, timeout=timeout
         ) as response:
             if response.content_type in ("application/json", "text/html"):
                 raise ModelError("rejected", f"no stream came back: {await _detail(response)}")
@@ -235,7 +240,7 @@ async def _refusal(response: aiohttp.ClientResponse) -> ModelError:
     if status == 404:
         return ModelError("model", detail)
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
-        return ModelError("transient", detail, _retry_after(response.headers))
+        return ModelError("transient", detail, _retry_after(response.headers, detail))
     return ModelError("rejected", detail)
 
 
@@ -245,19 +250,14 @@ async def _detail(response: aiohttp.ClientResponse) -> str:
     except msgspec.DecodeError:
         plain = response.content_type == "text/plain"
         found = (plain and await response.text(errors="replace")) or response.reason
-    if isinstance(found, list) and found:  # Gemini wraps its error in a list
-        found = found[0]
-    for field in ("error", "message", "detail"):
-        if isinstance(found, dict):
-            found = found.get(field) or found
-    return " ".join(str(found).split())[:_MAX_DETAIL]
+    return " ".join(error_text(found).split())[:_MAX_DETAIL]
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str], detail: str) -> float | None:
     with contextlib.suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with contextlib.suppress(KeyError, ValueError):
         return float(headers["retry-after"])
     with contextlib.suppress(KeyError, ValueError):
         return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return None
+    return float(stated[1]) if (stated := _STATED_DELAY.search(detail)) else None

@@ -8,21 +8,29 @@ from typing import NamedTuple
 from openprogram.agent import compaction, summary, tokens
 from openprogram.agent.agent import Agent
 from openprogram.agent.calls import Calls
-from openprogram.agent.history import Spoken, in_context, latest_compaction, to_messages
+from openprogram.agent.history import (
+    Spoken,
+    in_context,
+    latest_compaction,
+    spoken,
+    steps,
+    to_messages,
+)
 from openprogram.agent.journal import ChildJournal, Journal
 from openprogram.agent.recorder import JournalRecorder
+from openprogram.agent.refused_images import RefusedImages
 from openprogram.agent.requesting import Requester
 from openprogram.agent.response import Response
 from openprogram.agent.snippets import run_snippets
 from openprogram.errors import UserError
-from openprogram.protocol.items import Notice, Outcome, Reply, UserMessage
+from openprogram.protocol.items import Notice, Outcome, Reply, Thinking, ToolCall, UserMessage
 from openprogram.registry.backends import Backend
 from openprogram.registry.conversation import Finish, ModelError
 from openprogram.registry.happenings import Replied
 from openprogram.text.phrases import short_number
 
 MAX_STEPS = 500
-_OVERFLOWS_TRIED = 3
+_REFUSALS_TRIED = 3
 _GROWTH_WORTH_A_RETRY = 0.1  # of the window
 _TRUNCATED_BELOW = 0.55  # of what was sent, by our estimate
 _LEAST_BELIEVED = 1000  # servers that don't count report a token or a hundred
@@ -40,6 +48,7 @@ class Ending(NamedTuple):
 
 
 _ENDLESS = Ending("incomplete", f"The turn stopped after {MAX_STEPS} steps. Ask it to go on.")
+_NO_REPLY = Ending("incomplete", "The model ended its turn with no reply.")
 
 
 class Turn:
@@ -49,6 +58,7 @@ class Turn:
         self._journal, self._agent = journal, agent
         self._calls = Calls(journal, agent, self._delegate)
         self._requester = Requester(journal, agent)
+        self._images = RefusedImages(agent.memory)
         self._learned_window = 0
         self._futile_below = 0.0  # a size at which compacting has just failed or saved nothing
 
@@ -60,18 +70,20 @@ class Turn:
         if backend := self._agent.backend:
             return await self._hand_over(backend, message)
         for _ in range(MAX_STEPS):
-            model = requester.model
             try:
                 response, finish = await self._ask_within_the_window()
             except ModelError as error:
-                raise self._agent.models.explain(model, error) from error
+                raise self._agent.models.explain(requester.asked, error) from error
+            if finish.reason != "refusal":
+                await self._calls.run(response.calls, response.step, response.model)
+            if finish.reason == "length" and (name := response.unfinished_call):
+                return self._lose_call(name)
             if finish.reason != "stop":
                 return Ending("incomplete", _CUT_SHORT[finish.reason])
-            await self._calls.run(response.calls, response.step, model)
             if journal.take_steering() or response.calls:
                 continue
             if not response.text:
-                return Ending("incomplete", "The model ended its turn with no reply.")
+                return Ending("completed") if self._has_answered() else _NO_REPLY
             if answer := await self._answer_to(response.text):
                 journal.add(UserMessage(answer))
             elif not journal.take_steering():
@@ -90,7 +102,7 @@ class Turn:
                     journal.history(), overhead, window, summariser, turns_kept
                 )
         except ModelError as error:
-            cause = self._agent.models.explain(self._requester.model, error)
+            cause = self._agent.models.explain(self._requester.asked, error)
             raise UserError(f"Compaction failed, so nothing changed. {cause}") from error
         except TimeoutError as error:
             raise UserError("Compaction took too long, so nothing changed.") from error
@@ -98,6 +110,18 @@ class Turn:
             journal.add(made)
             journal.update(context_tokens=made.after)
         return made is not None
+
+    def _has_answered(self) -> bool:
+        """An answer may have come along with calls that do nothing, such as a checklist's."""
+        last = steps(i for i in self._context() if not isinstance(i, Thinking))[-1]
+        is_idle = all(item.kind == "think" for item in last if isinstance(item, ToolCall))
+        return is_idle and any(isinstance(item, Reply) for item in last)
+
+    def _lose_call(self, name: str) -> Ending:
+        cut = f"The {name} call reached the model's length limit, so it was not run."
+        if not self._agent.is_child:
+            self._agent.session.tell_model(f"{cut} Do that work in smaller calls.")
+        return Ending("incomplete", f"{cut} Ask it to go on.")
 
     async def _hand_over(self, backend: Backend, message: UserMessage) -> Ending:
         """Another agent can't be steered, so what is sent meanwhile waits for the turn's end."""
@@ -117,11 +141,17 @@ class Turn:
 
     async def _ask_within_the_window(self) -> tuple[Response, Finish]:
         await self._compact_if_nearly_full()
-        for attempt in range(_OVERFLOWS_TRIED + 1):
+        for attempt in range(_REFUSALS_TRIED + 1):
             try:
                 return await self._ask()
             except ModelError as error:
-                if error.cause != "too_long" or attempt == _OVERFLOWS_TRIED:
+                if attempt == _REFUSALS_TRIED:
+                    raise
+                if self._images.learn(error, self._context(), self._requester.asked):
+                    going_on = "The model refused an image, so the earlier ones are left out."
+                    self._journal.add(Notice(going_on, "warning"))
+                    continue
+                if error.cause != "too_long":
                     raise
                 # It didn't fit, so the window is smaller than our estimate, whatever was stated.
                 size = int((self._overhead() + tokens.of_items(self._context())) * 0.9)
@@ -149,13 +179,14 @@ class Turn:
         self._futile_below = size + window * _GROWTH_WORTH_A_RETRY
 
     async def _ask(self) -> tuple[Response, Finish]:
-        journal, requester, model = self._journal, self._requester, self._requester.model
-        context, tools = self._context(), self._calls.offer()
-        response = Response(journal, model)
+        journal, requester = self._journal, self._requester
+        response = Response(journal, requester.model)
 
         async def attempt() -> Finish:
+            response.model = requester.model  # the user may have switched while it waited
             journal.set_activity("Waiting for the model")
-            events = await requester.stream(self._agent.system, to_messages(context, model), tools)
+            messages = to_messages(self._context(), response.model)
+            events = await requester.stream(self._agent.system, messages, self._calls.offer())
             return await response.record(events)
 
         def start_over(cause: str) -> None:
@@ -163,10 +194,9 @@ class Turn:
                 journal.add(Notice(f"Asking again, because {cause}.", "warning"))
             response.discard()
 
+        context = self._context()
         finish = await requester.with_retries(attempt, start_over)
-        await requester.count(
-            finish, model, context_tokens=finish.usage.input + finish.usage.output
-        )
+        await requester.count(finish, context_tokens=finish.usage.input + finish.usage.output)
         self._warn_of_truncation(self._overhead() + tokens.of_items(context), finish.usage.input)
         return response, finish
 
@@ -206,11 +236,13 @@ class Turn:
         ending = await Turn(journal, child).run(journal.add(UserMessage(task)))
         if ending.outcome != "completed":
             raise UserError(ending.reason)
-        return next(item.text for item in reversed(journal.history()) if isinstance(item, Reply))
+        replies = [item for item in spoken(journal.history()) if isinstance(item, Reply)]
+        return "\n\n".join(each.text for each in replies if each.step == replies[-1].step)
 
     def _context(self) -> list[Spoken]:
         items = self._journal.history()
-        return in_context(items, latest_compaction(items))
+        context = in_context(items, latest_compaction(items))
+        return list(self._images.left_out_of(context, self._requester.model))
 
     def _overhead(self) -> int:
         return tokens.of_text(self._agent.system) + tokens.of_tools(self._calls.offer())

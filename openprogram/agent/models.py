@@ -146,7 +146,7 @@ class ModelAccess:
                     "Correct it, or unset it and run /login."
                 )
             return UserError(f"{title} rejected the key ({detail}). {_how_to_give_a_key(provider)}")
-        if error.cause == "model" and name:
+        if error.cause == "model" and name and "image" not in detail:
             return UserError(f"{title} has no model {name} ({detail}). Pick one with /model.")
         if error.cause == "too_long":
             return UserError(

@@ -31,6 +31,7 @@ class Requester:
         self._journal, self._agent = journal, agent
         self._facts: dict[str, asyncio.Task[list[ModelFacts]]] = {}
         self._stated_window = 0
+        self.asked = self.model  # in the latest request
 
     @property
     def model(self) -> str:
@@ -40,6 +41,7 @@ class Requester:
         self, system: str, messages: list[Message], tools: list[ToolSpec]
     ) -> AsyncGenerator[ModelEvent, None]:
         state, model = self._journal.state, self.model
+        self.asked = model
         dialect, endpoint, name = await self._agent.models.reach(model)
         self._stated_window = endpoint.context_window
         if model not in self._facts:  # beside the request, as a first look-up is slow
@@ -61,7 +63,7 @@ class Requester:
                 if (wait := retry_wait(error, attempts)) is None:
                     raise
                 attempts += 1
-                on_retry(cause := self._agent.models.redact(self.model, str(error)))
+                on_retry(cause := self._agent.models.redact(self.asked, str(error)))
                 self._journal.set_activity(f"Retrying in {wait:.0f}s ({cause})")
                 await asyncio.sleep(wait)
 
@@ -76,13 +78,16 @@ class Requester:
                     if isinstance(event, TextDelta):
                         pieces.append(event.text)
                     elif isinstance(event, Finish):
-                        await self.count(event, self.model)
+                        await self.count(event)
+                        if event.reason == "length":
+                            raise ModelError("rejected", "the answer reached its length limit")
                         return "".join(pieces) if event.reason != "refusal" else ""
             raise ModelError("transient", "the reply broke off before its end")
 
         return await self.with_retries(attempt, lambda cause: None)
 
-    async def count(self, finish: Finish, model: str, **fields: int) -> None:
+    async def count(self, finish: Finish, **fields: int) -> None:
+        model = self.asked
         facts = (
             next(iter(await self._facts[model]), ModelFacts())
             if model in self._facts

@@ -23,13 +23,19 @@ class Response:
         self.step = journal.last_id
         self.calls: list[CallPart] = []
         self.written: list[Reply | Thinking] = []
-        self._journal, self._model = journal, model
+        self._journal, self.model = journal, model
+        self._begun: list[str] = []
         self._open: Reply | Thinking | None = None
         self._pieces: list[str] = []
 
     @property
     def text(self) -> str:
         return "\n\n".join(item.text for item in self.written if isinstance(item, Reply)).strip()
+
+    @property
+    def unfinished_call(self) -> str:
+        """The name of one that was begun, but never became whole."""
+        return self._begun[-1] if len(self._begun) > len(self.calls) else ""
 
     async def record(self, events: AsyncGenerator[ModelEvent, None]) -> Finish:
         try:
@@ -47,7 +53,7 @@ class Response:
     def discard(self) -> None:
         for item in self.written:
             self._journal.change(item, discarded=True)
-        self.written, self.calls = [], []
+        self.written, self.calls, self._begun = [], [], []
 
     def take(self, event: ModelEvent) -> None:
         match event:
@@ -61,6 +67,7 @@ class Response:
                 self._write(Thinking, "")
                 self.close(echo=echo)
             case CallBegun(name):
+                self._begun.append(name)
                 self._journal.set_activity(f"Preparing {name}")
             case CallPart():
                 self.calls.append(event)
@@ -68,7 +75,7 @@ class Response:
     def _write(self, kind: type[Reply] | type[Thinking], text: str) -> None:
         if not isinstance(self._open, kind):
             self.close()
-            self._open = self._journal.add(kind(streaming=True, step=self.step, model=self._model))
+            self._open = self._journal.add(kind(streaming=True, step=self.step, model=self.model))
             self._journal.set_activity("Writing" if kind is Reply else "Thinking")
         self._pieces.append(text)
         self._journal.stream_text(self._open.id, text)

@@ -7,7 +7,14 @@ from openprogram.protocol.events import CommandInfo
 from openprogram.protocol.items import Compaction, ToolCall, TurnEnd
 from openprogram.protocol.state import SessionState
 from openprogram.registry.invocation import unknown_command
-from openprogram.text.phrases import duration, home_relative, joined, markdown_table, short_number
+from openprogram.text.phrases import (
+    duration,
+    gist,
+    home_relative,
+    joined,
+    markdown_table,
+    short_number,
+)
 
 CLEARED = "The display is cleared. The agent still remembers; /new drops the context."
 RECONNECTING = "Connecting afresh."
@@ -39,6 +46,12 @@ _SOURCES = {
 def call_name(call: ToolCall) -> str:
     name = call.name.removeprefix("mcp__").replace("__", ":")
     return name[:1].upper() + name[1:] if name.isalpha() else name
+
+
+def whose_call(call: ToolCall, above: ToolCall | None, parent: ToolCall | None) -> str:
+    """Children that run at once take turns in the log. Empty where the call above tells."""
+    is_clear = above and call.parent in (above.id, above.parent)
+    return f"for “{gist(parent.subject, 400)}”" if parent and not is_clear else ""
 
 
 def call_result(call: ToolCall) -> str:

@@ -105,8 +105,8 @@ class Asker:
             typed = self._keyboard.answer("A number, a name, or nothing to close: ")
             if not (typed := typed.strip().casefold()):
                 return None
-            if typed.isdecimal() and 0 < int(typed) <= len(choices):
-                return choices[int(typed) - 1].value
+            if typed in (rows := _rows(question)):
+                return choices[list(rows).index(typed)].value
             named = [at for at, label in enumerate(labels) if label == typed]
             named = named or [at for at, label in enumerate(labels) if label.startswith(typed)]
             if len(named) == 1:
@@ -118,8 +118,19 @@ class Asker:
         say(question.title, "bold")
         if question.details:
             say(question.details)
-        for at in listed[:_MOST_CHOICES]:
-            choice = question.choices[at]
-            say(one_line(f"{at + 1}. {choice.label}{choice.detail and f' ({choice.detail})'}"))
+        rows = list(_rows(question).items())
+        for number, row in (rows[at] for at in listed[:_MOST_CHOICES]):
+            say(one_line(f"{number}. {row}"))
         if len(listed) > _MOST_CHOICES:
             say(f"and {len(listed) - _MOST_CHOICES} more; part of a name finds them", "dim")
+
+
+def _rows(question: Question) -> dict[str, str]:
+    """By number. Choices that have numbers of their own, as turns do, keep them."""
+    choices = question.choices
+    has_numbers = all(c.value.isdecimal() and c.label.startswith(f"{c.value} ") for c in choices)
+    rows = {}
+    for place, choice in enumerate(choices, 1):
+        number, label = choice.label.split(" ", 1) if has_numbers else (str(place), choice.label)
+        rows[number] = label + (choice.detail and f" ({choice.detail})")
+    return rows

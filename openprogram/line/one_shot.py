@@ -30,8 +30,9 @@ from openprogram.protocol.items import (
 )
 from openprogram.protocol.requests import Cancel, Submit
 from openprogram.registry import invocation
-from openprogram.text.controls import one_line, plain
+from openprogram.text.controls import plain
 from openprogram.text.document import Chip, Document
+from openprogram.text.phrases import gist
 
 MAX_STDIN_BYTES = 16 << 20
 _STDIN_PATIENCE = 3.0
@@ -132,7 +133,10 @@ class _Run:
         return items[: next(ends, None)]
 
     def _is_awaited(self, item: Item) -> bool:
-        return isinstance(item, UserMessage) and item.text == self._awaited
+        """A command such as /plan sends its arguments."""
+        called = invocation.parse(self._awaited)
+        texts = (invocation.unescape(self._awaited), called and called.arguments)
+        return isinstance(item, UserMessage) and item.text in texts
 
     def _is_over(self) -> bool:
         if is_idle(self._client):
@@ -157,7 +161,7 @@ class _Run:
         refused = [call for call in said if isinstance(call, ToolCall) and call.status == "refused"]
         for call in refused:
             _complain(
-                f"{wording.call_name(call)} {one_line(call.subject)} was refused, as nobody could "
+                f"{wording.call_name(call)} {gist(call.subject, 200)} was refused, as nobody could "
                 f"approve it. {call.reason} --mode can allow it."
             )
         ends = [item for item in items if isinstance(item, TurnEnd)]

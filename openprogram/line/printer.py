@@ -18,11 +18,13 @@ from openprogram.protocol.items import (
     UserMessage,
 )
 from openprogram.protocol.transcript import Transcript
-from openprogram.text.controls import one_line, plain, visible
+from openprogram.text.controls import plain, visible
+from openprogram.text.phrases import gist
 from openprogram.widgets.block import Block
 from openprogram.widgets.markdown import MarkdownStream, markdown_blocks
 
 _OUTPUT_LINES = 5
+_LONGEST_SUBJECT, _LONGEST_TASK = 300, 30
 _LEVELS = {"info": "dim", "warning": "yellow", "error": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
@@ -41,7 +43,8 @@ class Printer:
         self._next = 0  # the first item that isn't wholly printed
         self._printed = 0  # how much of that item's text is
         self._stream = MarkdownStream()
-        self._announced = 0  # the call last said to be running
+        self._early: set[int] = set()  # items that were printed out of turn
+        self._announced: set[int] = set()  # calls that are running, and were said to be
         self.echoed = ""  # a message that the terminal has shown as it was typed
 
     def say(self, text: str, style: str = "", label: str = "") -> None:
@@ -58,10 +61,22 @@ class Printer:
                 self.say(wording.EARLIER_ITEMS, "dim")
         while self._next in transcript.numbers():
             item = transcript.numbered(self._next)
-            self._print(item)
+            if item.id not in self._early:
+                self._print(item)
             if not item.finished:
+                self._print_what_is_behind()
                 return
+            self._early.discard(item.id)
             self._next, self._printed = self._next + 1, 0
+
+    def _print_what_is_behind(self) -> None:
+        """Neither a command's answer nor a child's call can wait for a long call to end."""
+        behind = range(self._next + 1, self._transcript.numbers().stop)
+        for item in map(self._transcript.numbered, behind):
+            if (item.id < 0 or item.parent) and item.id not in self._early:
+                self._print(item)
+                if item.finished:
+                    self._early.add(item.id)
 
     def request(self, call: ToolCall) -> None:
         if call.question:
@@ -80,6 +95,8 @@ class Printer:
 
     def _print(self, item: Item) -> None:
         match item:
+            case UserMessage(parent=parent) if parent in self._transcript.calls:
+                self._announce(self._transcript.calls[parent])
             case _ if item.parent and not isinstance(item, ToolCall):
                 pass
             case Compaction():
@@ -122,18 +139,26 @@ class Printer:
     def _lay_out(self, blocks: Sequence[Block]) -> None:
         print(formatted(blocks, self._console.width, styled=self._formats), end="", flush=True)
 
+    def _announce(self, call: ToolCall) -> None:
+        if call.status == "running" and call.id not in self._announced:
+            self._announced.add(call.id)
+            self._tell_of(call, "is running.", "dim")
+
     def _call(self, call: ToolCall) -> None:
-        what = f"{wording.call_name(call)} {one_line(visible(call.subject[:300]))}"
-        if call.status == "running" and call.kind == "execute" and call.id != self._announced:
-            self._announced = call.id
-            self.say(f"{what} is running.", "dim", "Tool: ")
-        elif call.finished:
-            result = ", ".join(
-                filter(None, ("failed" * (call.status == "failed"), wording.call_result(call)))
-            )
-            self.say(
-                f"{what} ({result or 'done'})", label="Child's tool: " if call.parent else "Tool: "
-            )
-            if call.status == "failed" or (call.kind, call.status) == ("execute", "completed"):
-                for line in plain(call.output).strip().splitlines()[-_OUTPUT_LINES:]:
-                    self.say(f"  {line[:500]}", "dim")
+        if not call.finished:
+            if call.kind in ("execute", "fetch", "other"):
+                self._announce(call)
+            return
+        self._announced.discard(call.id)
+        failed = "failed" * (call.status == "failed")
+        result = ", ".join(filter(None, (failed, wording.call_result(call))))
+        self._tell_of(call, f"({result or 'done'})")
+        if failed or (call.kind, call.status) == ("execute", "completed"):
+            for line in plain(call.output).strip().splitlines()[-_OUTPUT_LINES:]:
+                self.say(f"  {line[:500]}", "dim")
+
+    def _tell_of(self, call: ToolCall, news: str, style: str = "") -> None:
+        words = (wording.call_name(call), gist(visible(call.subject), _LONGEST_SUBJECT), news)
+        parent = self._transcript.calls.get(call.parent)
+        label = f"Tool, for “{gist(parent.subject, _LONGEST_TASK)}”: " if parent else "Tool: "
+        self.say(" ".join(filter(None, words)), style, label)

@@ -27,7 +27,7 @@ from openprogram.protocol.events import (
     Progress,
 )
 from openprogram.protocol.items import Notice, ToolCall, TurnEnd
-from openprogram.protocol.requests import Cancel, Decide
+from openprogram.protocol.requests import Cancel
 from openprogram.registry.invocation import as_typed
 from openprogram.term.console import is_interactive, open_console
 from openprogram.text.document import Document
@@ -198,11 +198,13 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     self._runner.run(_call(client.answer, self._asker.answer(question)))
                 elif line := command():
                     ahead.messages.remove(line)
-                    self._printer.say(line, label="You: ")
+                    session = client.state.id
                     self._send(line)
+                    if client.state.id != session:  # what waits was meant for the one that is left
+                        ahead.hold_back()
                 elif call := self._approval():
                     self._decided[call.id] = call
-                    self._runner.run(_call(client.post, self._decide(call)))
+                    self._decide(call)
                 else:
                     return
             except KeyboardInterrupt:
@@ -236,8 +238,12 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         waiting = self._client.transcript.waiting() if self._keyboard.is_a_person else []
         return next((call for call in waiting if self._decided.get(call.id) is not call), None)
 
-    def _decide(self, call: ToolCall) -> Decide:
-        return self._asker.decide(call, lambda: self._runner.run(editing.edited(call)))
+    def _decide(self, call: ToolCall) -> None:
+        decision = self._asker.decide(call, lambda: self._runner.run(editing.edited(call)))
+        try:
+            self._runner.run(self._client.request(decision))
+        except UserError as error:  # another window was first
+            self._printer.say(str(error), "yellow")
 
     def _on_event(self, event: Event) -> None:
         self._printer.catch_up()

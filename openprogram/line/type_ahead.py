@@ -12,6 +12,7 @@ from openprogram.text.controls import plain
 LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
+_ARROW = re.compile(rb"\x1b[\[O][A-D]")
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
 
@@ -22,7 +23,7 @@ class TypeAhead:
         self._remark = remark
         self.messages: deque[str] = deque()
         self.draft = ""
-        self.has_ended = False
+        self.has_ended = self._has_lost_keys = False
 
     @property
     def unsent(self) -> str:
@@ -40,8 +41,12 @@ class TypeAhead:
             self.draft += _as_text(first)
             for more in after_backspaces:
                 self.draft = self.draft[:-1] + _as_text(more)
+            self._has_lost_keys |= bool(_ARROW.search(data))
             if len(data.splitlines()[0]) == LONGEST_UNEDITED_LINE:
                 self._remark(CUT)
+            elif self._has_lost_keys and data.endswith((b"\r", b"\n")):
+                self.draft, self._has_lost_keys = self.draft.rstrip("\n"), False
+                self._remark("Arrow keys don't work during a turn, so that waits for you to check.")
             elif len(data.splitlines()) == 1 and data.endswith((b"\r", b"\n")):
                 self._end_line()
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
-from openprogram.permissions.programs import plain_form, program
+from openprogram.permissions.programs import READERS, plain_form, program
 from openprogram.permissions.shell import Part, parse_line
 from openprogram.permissions.wrappers import unwrap
 
 PREFIX_MARK = ":*"
+_TAKE_TARGETS = ("make", "just", "gradle", "gradlew", "mvn", "mvnw", "rake")
+_LONGEST_CLUSTER = 5  # beyond it, a name such as -delete
 _BLANKS = " \t\n"
 _TOKEN = re.compile(r"[|&;<>]+|[()`]|[^\s|&;<>()`]+")
 
@@ -39,7 +42,7 @@ def first_uncovered(patterns: list[str], command: str) -> str | None:
         pattern for pattern in patterns if not pattern.endswith(PREFIX_MARK)
     )
     if line.inputs:  # what is fed to a program may be the program
-        patterns = [pattern for pattern in patterns if pattern.endswith(PREFIX_MARK)]
+        patterns = [p for p in patterns if p.endswith(PREFIX_MARK) or p.split()[0] in READERS]
     for part in line.parts:
         if part.words[0] is None:
             return part.text
@@ -73,7 +76,7 @@ def touches(pattern: str, command: str) -> bool:
     )
     if None in named.words:
         return any(fnmatchcase(f"{' '.join(form)} ", f"{' '.join(wanted)} *") for form in forms)
-    return any(_starts_with(form, wanted) for form in forms)
+    return any(_starts_with(form, wanted) or _is_reordered(form, wanted) for form in forms)
 
 
 def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
@@ -81,6 +84,26 @@ def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
     *first, last = wanted
     start, rest = list(words[: len(first)]), words[len(first) :]
     return start == first and bool(rest) and f"{rest[0]}:".startswith(f"{last}:")
+
+
+def _is_reordered(words: Sequence[str], wanted: Sequence[str]) -> bool:
+    """`git push origin --force` is `git push --force`, and `make all deploy` is `make deploy`."""
+    if words[0] != wanted[0] or not _options(wanted) <= _options(words):
+        return False
+    operands = [word for word in wanted[1:] if not word.startswith("-")]
+    for before, word in pairwise(words):
+        if word in operands[:1]:
+            del operands[0]
+        elif operands and not (word[:1] == "-" or before[:1] == "-" or words[0] in _TAKE_TARGETS):
+            return False  # after an option, it may only have been that one's value
+    return not operands
+
+
+def _options(words: Sequence[str]) -> set[str]:
+    """Long ones without their values, and each letter of a cluster."""
+    long = {word.partition("=")[0] for word in words if word.startswith("--")}
+    short = (word for word in words if re.match("-[^-]", word))
+    return long.union(*(word[1:] if len(word) <= _LONGEST_CLUSTER else [word] for word in short))
 
 
 def _spaced(line: str) -> str:

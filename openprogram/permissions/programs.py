@@ -15,6 +15,9 @@ SHELLS = names("sh bash zsh dash ksh ash fish csh tcsh")
 INTERPRETERS = SHELLS | names("python pypy node nodejs deno bun ruby perl php lua pwsh osascript")
 EVALUATORS = names("eval source .")
 DOWNLOADERS = names("curl wget")
+READERS = names(
+    "cat tac head tail less more grep egrep rg ls tree wc sort uniq cut diff jq strings xxd base64"
+)
 
 # The options, ahead of a subcommand, that take the next word as their value.
 _GLOBAL_OPTIONS = {
@@ -60,6 +63,8 @@ def _takes_next_word(option: str, valued: frozenset[str]) -> bool:
 def plain_form(words: Words) -> Words:
     """`/usr/bin/git -C x push` is `git push`."""
     name = program(words[0])
+    if name == "cargo" and "".join(words[1:2]).startswith("+"):  # a toolchain
+        words = words[1:]
     if name in _GLOBAL_OPTIONS:
         return (name, *skip_options(words[1:], _GLOBAL_OPTIONS[name]))
     return (name, *words[1:])

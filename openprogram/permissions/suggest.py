@@ -12,6 +12,7 @@ from openprogram.permissions.programs import (
     DOWNLOADERS,
     EVALUATORS,
     INTERPRETERS,
+    READERS,
     names,
     program,
 )
@@ -48,19 +49,19 @@ _PROJECT_RUNNERS = frozenset(
 _SUBCOMMAND = re.compile(r"\w[\w:.-]*")
 
 
-def suggest_rules(use: Use, cwd: Path) -> list[Rule]:
+def suggest_rules(use: Use, cwd: Path, *, leaves_sandbox: bool = False) -> list[Rule]:
     """Rules that together cover the call, or none if it can't be covered narrowly."""
     try:
-        rules = [Rule.parse(text) for text in dict.fromkeys(_rule_texts(use, cwd))]
+        rules = [Rule.parse(text) for text in dict.fromkeys(_rule_texts(use, cwd, leaves_sandbox))]
     except UserError:
         return []
     return rules if Rules(rules, cwd).uncovered(use) is None else []
 
 
-def _rule_texts(use: Use, cwd: Path) -> list[str]:
+def _rule_texts(use: Use, cwd: Path, leaves_sandbox: bool) -> list[str]:
     tool = use.tool.lower()
     if tool == "bash":
-        patterns = _command_patterns(use.command)
+        patterns = _command_patterns(use.command, leaves_sandbox)
         is_a_script = any("\n" in pattern for pattern in patterns)  # which never comes again
         return [] if is_a_script else [f"bash({pattern})" for pattern in patterns]
     if tool == "fetch":
@@ -71,12 +72,19 @@ def _rule_texts(use: Use, cwd: Path) -> list[str]:
     return [tool]
 
 
-def _command_patterns(command: str) -> list[str]:
-    prefixes = [_prefix(part.words) for part in parse_line(command).parts]
+def _command_patterns(command: str, leaves_sandbox: bool) -> list[str]:
+    parts = parse_line(command).parts
+    prefixes = [_prefix(part.words) for part in parts]
     # The whole line, since what feeds an interpreter matters as much as its arguments.
     if not all(prefixes) or danger(command):
         return [exact_pattern(command)]
-    return [shlex.join(prefix) + PREFIX_MARK for prefix in prefixes]
+    # Outside the sandbox, a rule for every use of a reader would open all of the user's files.
+    return [
+        exact_pattern(part.text)
+        if leaves_sandbox and program(prefix[0]) in READERS
+        else shlex.join(prefix) + PREFIX_MARK
+        for part, prefix in zip(parts, prefixes, strict=True)
+    ]
 
 
 def _prefix(words: tuple[str | None, ...]) -> tuple[str, ...]:

@@ -30,6 +30,10 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     def is_image(self) -> bool:
         return self.media_type.startswith("image/")
 
+    @property
+    def as_text(self) -> str:
+        return f'<attachment name="{self.name}">\n{self.content}\n</attachment>'
+
 
 class Said(Struct, frozen=True, omit_defaults=True):
     role: Literal["user", "assistant"]
@@ -150,6 +154,11 @@ class ToolCall(_ModelItem, frozen=True, tag="call"):
     @property
     def finished(self) -> bool:
         return self.status not in ("pending", "waiting", "running")
+
+    def answer_meant_by(self, text: str) -> str:
+        """A number alone picks that choice, unless it is one itself."""
+        numbered = {str(number): choice for number, choice in enumerate(self.choices, 1)}
+        return text if text in self.choices else numbered.get(text.strip(), text)
 
 
 class Notice(_Item, frozen=True, tag="notice"):

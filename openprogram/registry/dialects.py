@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator, Callable, Hashable, Iterable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, Generic, Protocol, TypeVar, get_args
 
 import msgspec
@@ -57,6 +57,20 @@ def event_decoder(union: Any) -> Callable[[bytes], Any]:
             raise ModelError("transient", f"part of the reply is garbled: {error}") from error
 
     return decode
+
+
+def error_text(body: object) -> str:
+    """The words in a decoded error, however its server wraps them."""
+    match body:
+        case [first, *_]:  # Gemini
+            return error_text(first)
+        case {"metadata": {"raw": str(raw)}}:  # OpenRouter, passing on its provider's
+            with suppress(msgspec.DecodeError):
+                return error_text(msgspec.json.decode(raw))
+            return raw
+        case dict() if inner := body.get("error") or body.get("message") or body.get("detail"):
+            return error_text(inner)
+    return str(body)
 
 
 class Fallback(Generic[T]):

@@ -95,10 +95,10 @@ class Completion(Listeners):
         self._editor.change(document.replace(self._word.start, document.caret, chosen.text))
         return chosen
 
-    def accept_when_fresh(self) -> bool:
+    def accept_when_fresh(self, otherwise: Callable[[], object]) -> bool:
         """Tab may come faster than the worker's answer, and must not take an old one."""
         if self._word and not self.is_fresh:
-            self._when_fresh = self.accept
+            self._when_fresh = lambda: self.accept() or otherwise()
             return True
         return self.accept() is not None
 

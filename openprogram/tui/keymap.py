@@ -44,7 +44,7 @@ BINDINGS: list[Binding[Chat]] = [
         "Menus",
         ("menu-up", "up ctrl+p", "Up the menu", lambda chat: chat.completion.move(-1)),
         ("menu-down", "down ctrl+n", "Down the menu", lambda chat: chat.completion.move(1)),
-        ("menu-accept", "tab", "Accept", lambda chat: chat.completion.accept_when_fresh()),
+        ("menu-accept", "tab", "Accept", composing.accept),
         ("menu-run", "enter", "Accept, and run a complete command", composing.accept_and_run),
         ("menu-close", "escape", "Close the menu", lambda chat: chat.completion.close()),
     ),

@@ -91,4 +91,5 @@ def _last_lines(call: ToolCall) -> list[Html]:
     )
     lines = [line for line in call.output[-4000:].split("\n") if line.strip()]
     most = _FAILURE_LINES if call.status == "failed" else _OUTPUT_LINES
-    return [tag("div.tail", output("\n".join(lines[-most:])))] if is_telling and lines else []
+    selector = "div.tail.child" if call.parent else "div.tail"
+    return [tag(selector, output("\n".join(lines[-most:])))] if is_telling and lines else []

@@ -4,13 +4,19 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from openprogram.text.controls import plain
 from openprogram.web.code import code
 from openprogram.web.markup import Html, tag
-from openprogram.widgets.markdown.dialect import as_text, cells_for, keep_literal_markers
+from openprogram.widgets.markdown.dialect import (
+    LINE_BREAK,
+    as_text,
+    cells_for,
+    keep_literal_markers,
+)
 
 _SHORT_BLOCK = 4000
 _GROWTH = 1.125
@@ -55,6 +61,10 @@ def _link(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
     return str(renderer.renderToken(tokens, at, *rest))
 
 
+def _text(renderer: Any, tokens: list[Token], at: int, *_: Any) -> str:
+    return "<br>".join(map(escapeHtml, LINE_BREAK.split(tokens[at].content)))
+
+
 def _cell(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
     """The page's policy allows no style attribute."""
     if style := tokens[at].attrs.pop("style", ""):
@@ -63,11 +73,12 @@ def _cell(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
 
 
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_parser.enable(["table", "strikethrough"]).disable("image")
+_parser.enable(["table", "strikethrough"]).disable(["image", "reference"])
 _parser.core.ruler.after("block", "cells", _recut_cells)
 _parser.core.ruler.push("literal_markers", keep_literal_markers)
 _parser.core.ruler.push("links", _spell_out_links)
 for _name, _rule in {
+    "text": _text,
     "fence": _fence,
     "link_open": _link,
     "th_open": _cell,

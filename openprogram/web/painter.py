@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from openprogram.front.wording import whose_call
 from openprogram.protocol.events import Progress, Question
 from openprogram.protocol.items import Item, Reply, ToolCall
 from openprogram.protocol.state import Queued, SessionState
 from openprogram.web import cards, panels
 from openprogram.web.items import item_parts
 from openprogram.web.markdown import Stream
-from openprogram.web.markup import Html
+from openprogram.web.markup import Html, tag
 
 
 class Scene(NamedTuple):
@@ -41,14 +42,17 @@ class Painter:
 
     def paint(self, scene: Scene) -> dict[str, object]:
         patches, after = [], 0
+        calls: dict[int, ToolCall] = {}
         for item in scene.items:
             shown, before = self._shown.get(item.id, (None, []))
             if item is not shown:
-                parts = self._parts(item)
+                parts = _lead(item, calls) + self._parts(item)
                 keep = _in_common(before, parts)
                 patches.append(Patch(item.id, after, keep, "".join(parts[keep:])))
                 self._shown[item.id] = item, parts
             after = item.id
+            if isinstance(item, ToolCall):
+                calls[item.id] = item
         forgotten = list(self._shown.keys() - {item.id for item in scene.items})
         for id in forgotten:
             del self._shown[id]
@@ -76,6 +80,12 @@ class Painter:
         if not last or scene.question is not last.question:
             regions["question"] = cards.question(scene.question) if scene.question else Html()
         return {name: str(html) for name, html in regions.items()}
+
+
+def _lead(item: Item, earlier: dict[int, ToolCall]) -> list[Html]:
+    above = next(reversed(earlier.values()), None)
+    whose = isinstance(item, ToolCall) and whose_call(item, above, earlier.get(item.parent))
+    return [tag("div.child.subject.muted", whose)] if whose else []
 
 
 def _in_common(old: list[Html], new: list[Html]) -> int:

@@ -42,6 +42,10 @@ def plan(state: SessionState) -> Html:
     steps = state.published.get("plan", []) if state.busy else []
     if all(step["status"] == "done" for step in steps):
         return Html()
+    done = [step for step in steps if step["status"] == "done"]
+    if len(done) > 1:  # or they would push what is left out of view
+        folded = {"status": "done", "text": f"{len(done)} of {len(steps)} done"}
+        steps = [folded, *(step for step in steps if step not in done)]
     return join(tag(f"li.{step['status']}", one_line(step["text"])) for step in steps)
 
 

@@ -18,6 +18,7 @@ from openprogram.protocol.state import EFFORTS
 from openprogram.registry import invocation
 from openprogram.registry.commands import Command, Prompt
 from openprogram.registry.happenings import PromptSent
+from openprogram.registry.user import Dismissed
 from openprogram.text.credentials import api_keys_in
 from openprogram.text.phrases import short_number
 from openprogram.worker import stored, trusting
@@ -184,7 +185,7 @@ def _answers_a_question(seat: Seat, text: str) -> bool:
     """Words sent while the agent waits for an answer are that answer."""
     asking = next((call for call in seat.session.waiting() if call.question), None)
     if asking:
-        seat.session.decide(Decide(asking.id, approve=True, feedback=text))
+        seat.session.decide(Decide(asking.id, approve=True, feedback=asking.answer_meant_by(text)))
     return asking is not None
 
 
@@ -207,7 +208,10 @@ async def _ready(seat: Seat, scope: Scope) -> Scope:
             seat.session.update(model=default)
         elif seat.user.attended:
             asked_in = seat.session
-            await dispatch(seat, Submit("", "/setup"))
+            try:
+                await dispatch(seat, Submit("", "/setup"))
+            except Dismissed:
+                raise UserError("Nothing was sent, as there is no model yet. Try /setup.") from None
             if seat.session is not asked_in:
                 raise UserError("The tour's model is scripted, so your message was not sent.")
             scope = seat.scope()

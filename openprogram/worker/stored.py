@@ -66,7 +66,8 @@ def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
     if before is None:  # else what plugins published tells of turns that the fork lacks
         carried["published"] = state.published
         before = max((item.id + 1 for item in items if isinstance(item, TurnEnd)), default=0)
-    turns = hub.create(state.cwd, "", forked_from=state.id, **carried)
+    title = state.title and f"{state.title} (fork)"
+    turns = hub.create(state.cwd, "", forked_from=state.id, title=title, **carried)
     kept = [
         replace(i, unsent=[]) if isinstance(i, TurnEnd) else i
         for i in items
@@ -75,7 +76,5 @@ def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
     if kept:
         prompts = [i for i in kept if isinstance(i, UserMessage) and not i.parent]
         last = gist_of(prompts[-1]) if prompts else ""
-        turns.session.commit(
-            kept, status="completed", title=f"{state.title} (fork)", last_prompt=last
-        )
+        turns.session.commit(kept, status="completed", last_prompt=last)
     return turns

@@ -75,8 +75,8 @@ class Turns:
         notes = map(Attachment.note, session.state.for_model)
         message = replace(message, attachments=[*notes, *message.attachments])
         if not self.task:
-            # A script doesn't see what waits behind its message, so it can't let that go.
-            stays_paused = session.state.queue_paused and not scope.attended
+            # What a stop has held back may be the very thing that this message corrects.
+            stays_paused = session.state.queue_paused and bool(session.queue)
             self._start(message, scope, key=key, for_model=[], queue_paused=stays_paused)
         elif len(session.queue) < MAX_QUEUED:
             self._queued_in = scope

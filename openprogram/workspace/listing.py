@@ -4,9 +4,12 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from openprogram.workspace import git_folder
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -34,9 +37,16 @@ def _from_git(folder: Path) -> list[str]:
     text = _SUBMODULE.sub("\0\\1/", f"\0{os.fsdecode(listed)}")
     names = _TRACKED.sub("\0", text).split("\0")[1:-1]
     # Git stops at another repository. Nor is it run in one, which a command may have made.
-    nested = [name for name in names if name[-1] == "/" and not (folder / name).is_symlink()]
+    nested = [name for name in names if name[-1] == "/" and _is_its_own_project(folder / name)]
     inside = (path for name in nested for path in _walk(folder, name, []))
     return [*(name for name in names if name[-1] != "/"), *islice(inside, MAX_FILES)]
+
+
+def _is_its_own_project(folder: Path) -> bool:
+    """Rather than a second work tree, which would repeat every file."""
+    with suppress(OSError, ValueError):
+        return not folder.is_symlink() and git_folder(folder).parent.name != "worktrees"
+    return False
 
 
 def _walk(top: Path, prefix: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:

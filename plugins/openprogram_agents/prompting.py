@@ -25,7 +25,7 @@ def _attached(attachment: Attachment) -> Block:
     if attachment.is_image:
         data, mime_type = attachment.content, attachment.media_type
         return schema.ImageContentBlock(type="image", data=data, mime_type=mime_type)
-    return _text(f'<attachment name="{attachment.name}">\n{attachment.content}\n</attachment>')
+    return _text(attachment.as_text)
 
 
 def _text(text: str) -> schema.TextContentBlock:

@@ -12,7 +12,7 @@ from openprogram_agents.calls import Call, Update
 from openprogram_agents.link import START_SECONDS, Link, Request
 
 CANCEL_SECONDS = 3
-MAX_STEPS, MAX_STEP_CHARACTERS = 30, 200
+MAX_PLAN_STEPS, MAX_STEP_CHARACTERS = 30, 200
 _STEP_STATUS = {"pending": "pending", "in_progress": "active", "completed": "done"}
 _GO_AHEADS: dict[str, Mode] = {
     "Approve, and ask before each edit": "ask",
@@ -100,7 +100,7 @@ class Turn:
             case schema.AgentPlanUpdate(entries=entries):
                 steps = [
                     {"text": e.content[:MAX_STEP_CHARACTERS], "status": _STEP_STATUS[e.status]}
-                    for e in entries[:MAX_STEPS]
+                    for e in entries[:MAX_PLAN_STEPS]
                 ]
                 self._session.publish("plan", steps or None)
             case schema.UsageUpdate():

@@ -1,6 +1,7 @@
 """Settling how a command will be confined. What is planned here is what runs, or nothing does."""
 
 import asyncio
+import re
 from importlib import import_module
 from typing import Literal
 
@@ -13,7 +14,9 @@ Access = Literal["read", "write", "full", "unconfined"]
 
 
 async def plan(arguments: BashArguments, context: ToolContext) -> Action:
-    command, session = arguments.command, context.session
+    session, cwd = context.session, re.escape(str(context.workspace.cwd))
+    # It starts there anyway, and these words would crowd out the command wherever it is shown.
+    command = re.sub(rf"""\Acd (["']?){cwd}/?\1 *&&\s*(?=\S)""", "", arguments.command)
     if not command.strip() or "\0" in command:
         raise UserError("command is empty or holds a NUL. Give a shell command.")
     access, note = await _access(arguments, session)

@@ -9,11 +9,12 @@ from asyncio.subprocess import DEVNULL, STDOUT, Process
 from collections.abc import Callable
 from typing import NamedTuple
 
-from openprogram.api import Project, Result, ToolContext, UserError, count
+from openprogram.api import Project, Result, ToolContext, UserError, count, joined
 from openprogram_bash.lifeline import Lifeline
 from openprogram_bash.output import Output, capture
 from openprogram_bash.sandbox.confining import Sandbox
 
+_FEW_LINES = 5  # beyond these, front ends show only the last
 _UNATTENDED = {
     **dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER"), "cat"),
     **dict.fromkeys(("EDITOR", "VISUAL"), "false"),
@@ -55,9 +56,11 @@ class Ending(NamedTuple):
 async def run_command(
     command: str, timeout: float, sandbox: Sandbox | None, context: ToolContext
 ) -> Result:
-    output, session = Output(), context.session
+    output, session, lines = Output(), context.session, 0
 
     def receive(chunk: bytes) -> None:
+        nonlocal lines
+        lines += chunk.count(b"\n")
         output.add(chunk)
         context.report(output.latest())
 
@@ -69,11 +72,11 @@ async def run_command(
             session.note(move)
     text, notes = output.text().removesuffix("\n"), ending.notes()
     if sandbox:
-        notes += sandbox.explain(text, ending.code)
+        notes += sandbox.explain(command, text, ending.code)
         notes += [f'[{move} To make it, ask with access="full".]' for move in moves]
     return Result(
         "\n".join(filter(None, [text, *notes])) or "[No output.]",
-        f"{ending.outcome} · {ending.seconds:.1f}s",
+        joined(ending.outcome, f"{ending.seconds:.1f}s", f"{lines:,} lines" * (lines > _FEW_LINES)),
         failed=ending.code != 0 or bool(moves),
         exit_code=ending.code,
     )

@@ -15,6 +15,7 @@ from openprogram.api import (
     ThinkingDelta,
     ThinkingEnd,
     Usage,
+    error_text,
 )
 from openprogram_chat.calls import Calls, written_call
 from openprogram_chat.wire import CacheCounts, Chunk, Counts, Delta, Failure
@@ -145,7 +146,8 @@ def _usage(counts: Counts) -> Usage:
 def _failure(failure: Failure | str) -> ModelError:
     if isinstance(failure, str):
         failure = Failure(failure)
-    detail = failure.message or "the server reported an error"
+    message = failure.message or "the server reported an error"
+    detail = error_text({"message": message, "metadata": failure.metadata})
     if too_long := ModelError.if_too_long(detail):
         return too_long
     if failure.code == "tool_use_failed":  # Groq couldn't parse this attempt at a call

@@ -35,6 +35,8 @@ def request_body(
         else:
             messages.extend(_results_and_user(message.parts))
     _meet_demands(messages, host, request.model)
+    if host == "openrouter.ai" and "anthropic/" in request.model:
+        _ask_for_caching(messages)
     body = {"model": request.model, "messages": messages, "stream": True}
     if request.tools:
         body["tools"] = [_tool(tool) for tool in request.tools]
@@ -110,6 +112,14 @@ def _meet_demands(messages: list[Json], host: str, model: str) -> None:
                 call["id"] = _nine_characters(call["id"])
             if message["role"] == "tool":
                 message["tool_call_id"] = _nine_characters(message["tool_call_id"])
+
+
+def _ask_for_caching(messages: list[Json]) -> None:
+    """Claude caches only up to a marked part: here the system prompt, and the whole."""
+    for message in (messages[0], messages[-1]):
+        if isinstance(text := message["content"], str):
+            message["content"] = [{"type": "text", "text": text}]
+        message["content"][-1]["cache_control"] = {"type": "ephemeral"}
 
 
 def _nine_characters(call_id: str) -> str:

@@ -53,6 +53,7 @@ class Failure(Struct):
     message: str | None = None
     code: int | str | None = None
     type: str | None = None
+    metadata: dict[str, Any] | None = None
 
 
 class Chunk(Struct):

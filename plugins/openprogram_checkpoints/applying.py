@@ -12,7 +12,7 @@ _NAMED_TO_THE_MODEL = 20
 def require_idle(context: CommandContext) -> None:
     context.require_control()
     if context.state.busy:
-        raise UserError("A turn is running. Wait for it, or stop it with Esc.")
+        raise UserError("A turn is running. Wait for it, or stop it first.")
 
 
 async def carry_out(context: CommandContext, plan: Plan, label: str) -> int:
@@ -27,7 +27,7 @@ def record_restoring(context: CommandContext, plan: Plan) -> None:
     if not (paths := [shown(write.path) for write in plan.listed()]):
         return
     session = context.session
-    session.note(f"Reverted: {first_few(paths)}.", changed=paths)
+    session.note(f"Restored: {first_few(paths)}.", changed=paths)
     names = first_few(paths, _NAMED_TO_THE_MODEL)
     session.tell_model(
         f"The user took back changes to these files, so read them again before use: {names}."

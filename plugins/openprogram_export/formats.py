@@ -1,6 +1,7 @@
 """A record as markdown, plain text or JSON."""
 
 import json
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from openprogram.api import (
 )
 from openprogram_export.record import Record
 
+_FENCE = re.compile(r"^( *)(`{3,}(?=[^`\n]*$)|~{3,})(.*)", re.MULTILINE)
+
 
 class Section(NamedTuple):
     heading: str
@@ -32,7 +35,7 @@ class Section(NamedTuple):
 def as_markdown(record: Record) -> str:
     blocks = [f"# {record.title}", "\n".join(f"- {fact}" for fact in _facts(record))]
     for heading, prose, verbatim in _sections(record):
-        blocks += [f"## {heading}", prose, *map(fenced, filter(None, verbatim))]
+        blocks += [f"## {heading}", _closed(prose), *map(fenced, filter(None, verbatim))]
     return _document(blocks)
 
 
@@ -49,6 +52,17 @@ def as_json(record: Record) -> str:
 
 
 FORMATS: dict[str, Callable[[Record], str]] = {"md": as_markdown, "txt": as_text, "json": as_json}
+
+
+def _closed(markdown: str) -> str:
+    """A reply that was stopped inside a fence would take the rest of the file with it."""
+    opening = ""
+    for indent, fence, rest in _FENCE.findall(markdown):
+        if not opening:
+            opening = indent + fence
+        elif fence.startswith(opening.lstrip()) and not rest.strip():
+            opening = ""
+    return f"{markdown.rstrip()}\n{opening}".rstrip()
 
 
 def _facts(record: Record) -> list[str]:

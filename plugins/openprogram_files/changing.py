@@ -36,6 +36,8 @@ async def plan_write(arguments: WriteArguments, context: ToolContext) -> Action:
     def propose(target: Target) -> Change:
         from openprogram_files.replacing import replace_whole
 
+        if arguments.path.endswith("/"):
+            raise UserError("That names a folder. Write a file in it, and it is made.")
         before = target.load_if_present()
         if before is None:
             return Change("Created", None, arguments.content.encode())

@@ -123,9 +123,9 @@ class Connection:
     async def _list(self) -> Offer:
         client, has = self._client, self._client.server_capabilities
         tools = await _pages(client.list_tools) if has.tools else []
-        prompts = await _pages(client.list_prompts) if has.prompts else []
-        fixed = await _pages(client.list_resources) if has.resources else []
-        templates = await _pages(client.list_resource_templates) if has.resources else []
+        prompts = await _extras(client.list_prompts) if has.prompts else []
+        fixed = await _extras(client.list_resources) if has.resources else []
+        templates = await _extras(client.list_resource_templates) if has.resources else []
         return Offer(
             _by_name({tool.name: tool for page in tools for tool in page.tools}),
             _by_name({prompt.name: prompt for page in prompts for prompt in page.prompts}),
@@ -178,6 +178,13 @@ async def _pages(fetch: Callable[..., Awaitable[_Page]]) -> list[_Page]:
     while (cursor := pages[-1].next_cursor) and len(pages) < _MOST_PAGES:
         pages.append(await fetch(cursor=cursor))
     return pages
+
+
+async def _extras(fetch: Callable[..., Awaitable[_Page]]) -> list[_Page]:
+    """A list that fails must not cost the server its tools."""
+    with suppress(MCPError):
+        return await _pages(fetch)
+    return []
 
 
 def _by_name(listed: dict[str, Any]) -> list[Any]:

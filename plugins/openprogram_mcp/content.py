@@ -94,7 +94,9 @@ def _gather(blocks: Iterable[types.ContentBlock | _Contents]) -> _Gathered:
 
 def _repeats(text: str, structured: object) -> bool:
     """Most servers send it twice, for clients that read only text."""
+    if isinstance(structured, dict) and [*structured.values()] == [text]:
+        return True
     try:
-        return structured == {"result": text} or structured == json.loads(text)
+        return bool(structured == json.loads(text))
     except (ValueError, RecursionError):
         return False

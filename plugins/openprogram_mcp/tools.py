@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from msgspec import Struct
 from openprogram.api import Action, Result, Tool, ToolContext, UserError, count
 from openprogram_mcp.server import Server
 
+_COMBINATORS = ("anyOf", "oneOf", "allOf")
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 4_000
 
@@ -41,7 +43,7 @@ def tools_of(servers: Sequence[Server]) -> list[Tool]:
         Tool(
             name,
             (tool.description or tool.title or tool.name)[:_LONGEST_DESCRIPTION],
-            {"type": "object", "properties": {}, **tool.input_schema},  # providers insist on both
+            _plain_object(tool.input_schema),
             partial(_plan_call, server, tool.name),
         )
         for name, (server, tool) in zip(names, listed, strict=True)
@@ -54,6 +56,18 @@ def tools_of(servers: Sequence[Server]) -> list[Tool]:
             Tool("mcp_read_resource", reading, ReadArguments, partial(_plan_read, holders)),
         ]
     return tools
+
+
+def _plain_object(schema: dict[str, Any]) -> dict[str, Any]:
+    """Providers refuse anything else at the top. The server checks the arguments anyway."""
+    plain = {key: value for key, value in schema.items() if key not in _COMBINATORS}
+    lists = (schema[key] for key in _COMBINATORS if isinstance(schema.get(key), list))
+    properties: dict[str, Any] = {}
+    for part in (*chain.from_iterable(lists), schema):
+        match part:
+            case {"properties": dict(named)}:
+                properties |= named
+    return plain | {"type": "object", "properties": properties}
 
 
 def _names(pairs: list[tuple[str, str]]) -> list[str]:

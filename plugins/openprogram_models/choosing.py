@@ -48,6 +48,10 @@ async def setup(context: CommandContext) -> None:
 async def model(context: CommandContext) -> None:
     provider, name = in_use(context), context.arguments
     prefix, _, rest = name.partition("/")
+    if rest and provider and prefix.lower() not in context.models.providers:
+        with contextlib.suppress(UserError):  # a name such as qwen/qwen3 may be this provider's
+            if any(info.answers_to(name) for info in await _offered(context, provider)):
+                prefix, rest = provider.name, name
     if rest or prefix.lower() in context.models.providers:
         provider, name = context.models.provider(prefix), rest
     elif not provider or provider.kind == "scripted":

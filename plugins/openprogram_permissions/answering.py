@@ -1,13 +1,23 @@
 """Answering by command, for those who can't or won't use the card."""
 
-from openprogram.api import CommandContext, Decide, ToolCall, UserError, markdown_table
+from openprogram.api import (
+    CommandContext,
+    Decide,
+    ToolCall,
+    UserError,
+    gist,
+    literal,
+    markdown_table,
+)
 
 
 async def approvals(context: CommandContext) -> None:
     if not (waiting := context.turns.waiting()):
         context.user.tell("Nothing is waiting for you.")
         return
-    rows = [(str(c.id), c.name, c.question or f"`{c.subject[:200]}`", c.reason) for c in waiting]
+    rows = [
+        (str(c.id), c.name, c.question or literal(gist(c.subject, 200)), c.reason) for c in waiting
+    ]
     context.user.show(markdown_table(("Id", "Tool", "Wants", "Why it asks"), rows))
 
 
@@ -30,9 +40,7 @@ async def clarify(context: CommandContext) -> None:
     call, answer = _meant(context, question=True)
     if not answer:
         raise UserError(f"Give the answer after /clarify. The question is: {call.question}")
-    if answer.isdecimal() and 0 < int(answer) <= len(call.choices):
-        answer = call.choices[int(answer) - 1]
-    context.turns.decide(Decide(call.id, approve=True, feedback=answer))
+    context.turns.decide(Decide(call.id, approve=True, feedback=call.answer_meant_by(answer)))
 
 
 def _meant(context: CommandContext, *, question: bool) -> tuple[ToolCall, str]:

@@ -49,7 +49,7 @@ def _needs_you(ledger: Ledger) -> Iterator[Statement]:
         asked = call.question or f"Approve {call.name} {call.subject}"
         yield Statement(safe_gist(asked), "observed", call.id, "waiting")
     for run in [*ledger.failures.values()][-MAX_STATEMENTS:]:
-        text = f"{safe_gist(run.call.subject)} · it has not passed since"
+        text = f"{_line_of(run)} · it has not passed since"
         yield Statement(text, "derived", run.call.id, "failed")
     if (end := ledger.ending) and end.outcome in ("failed", "incomplete"):
         text = joined("The turn didn't finish", safe_gist(end.reason))
@@ -82,7 +82,7 @@ def _dangers(dangers: Sequence[tuple[ToolCall, str]]) -> Iterator[Statement]:
 
 def _check(run: Run) -> Statement:
     runner, scope, _ = run.check
-    command = safe_gist(run.call.subject)
+    command = _line_of(run)
     text = joined(command, f"{'narrowed ' * bool(scope)}{runner.kind}", safe_gist(run.evidence))
     if run.status == "unknown":
         return Statement(text, "unknown", run.call.id, run.status)
@@ -120,3 +120,10 @@ def _label(item: Item) -> str:
         case TurnEnd(outcome):
             return f"Turn {outcome}"
     return ""
+
+
+def _line_of(run: Run) -> str:
+    """In a script, the line with the check."""
+    program, lines = run.check.runner.name.split()[0], run.call.subject.split("\n")
+    own = next((line for line in reversed(lines) if program in line), lines[0])
+    return "… " * (own != lines[0]) + safe_gist(own)

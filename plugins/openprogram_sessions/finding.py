@@ -6,6 +6,7 @@ from openprogram.api import (
     Choice,
     CommandContext,
     Compaction,
+    Dismissed,
     Hit,
     Item,
     Reply,
@@ -42,7 +43,11 @@ async def search(context: CommandContext) -> None:
         Choice(str(at), hit.session.title, joined(last_used(hit.session), hit.excerpt))
         for at, hit in enumerate(found)
     ]
-    hit = found[int(await context.user.pick(f"Found in {count(len(found), 'session')}", choices))]
+    try:
+        at = await context.user.pick(f"Found in {count(len(found), 'session')}", choices)
+    except Dismissed:
+        return  # the list may be all that was wanted, so the line doesn't go back to the composer
+    hit = found[int(at)]
     if hit.session.id != context.state.id:
         context.resume(hit.session.id)
     number = sum(message.id <= hit.item for message in _prompts(context.session.items()))

@@ -1,5 +1,8 @@
+import json
+
 from openprogram.agent.requesting import retry_wait
 from openprogram.registry.conversation import ModelError
+from openprogram.registry.dialects import error_text
 
 
 def test_waits_double_and_then_it_gives_up():
@@ -15,3 +18,9 @@ def test_the_servers_word_wins_unless_it_is_too_long():
 
 def test_what_cannot_pass_is_not_retried():
     assert retry_wait(ModelError("key", ""), 0) is None
+
+
+def test_a_wrapped_error_is_unwrapped():
+    raw = '{"error": {"message": "Prompt is too long"}}'
+    wrapped = {"error": {"message": "Provider returned error", "metadata": {"raw": raw}}}
+    assert error_text(wrapped) == error_text([json.loads(raw)]) == "Prompt is too long"

@@ -129,6 +129,8 @@ def test_the_conversation_scrolls_behind_a_card(world, model):
     app.see("Reason 29.", "approve")
     app.press(*["pageup"] * 12)
     app.see("Reason 0.", "approve")
+    app.approve()
+    app.see("Nothing is scripted")
 
 
 def test_long_choices_wrap_by_word_and_scroll(world, model):

@@ -76,14 +76,32 @@ def test_a_question_takes_a_name_or_its_start(world, model):
 
 
 def test_a_command_acts_on_the_running_turn(world, model):
-    model.reply(Gate())
+    model.reply("Working\n", Gate())
     app = world.spawn(COMMAND, "tui", "--plain", "go")
-    app.wait(lambda: model.requests)
+    app.see("Working")
     app.send("later\n")
     app.see("That is sent after this turn.")
+    app.send("/status\n")
+    app.see("running")
     app.send("/cancel\n")
     app.see("Stopped.\nYou: later")
     assert len(model.requests) == 1
+
+
+def test_a_childs_calls_show_as_it_works(world, model):
+    model.reply(call("agent", task="Look around"))
+    model.reply(call("glob", pattern="*"))
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.see("Agent Look around is running.\nTool, for “Look around”: Glob *")
+
+
+def test_a_turn_is_chosen_by_its_own_number(world, model):
+    world.run("tui", input="one\ntwo\n")
+    app = world.spawn(COMMAND, "tui", "--plain", "-c", "/rewind conversation", size=(100, 40))
+    app.see("2. two\n1. one")
+    app.enter("2")
+    app.see("Rewind to before turn 2")
 
 
 def test_a_paste_during_a_turn_waits_as_one_message(world, model):

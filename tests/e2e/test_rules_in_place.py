@@ -94,10 +94,12 @@ def test_a_search_skips_what_a_rule_covers(tmp_path, verdict, pattern):
         assert ("private" in named.output) == (verdict == "ask")
         app.send("/mode auto")
         (app.cwd / "customers/a.csv").chmod(0o755)
-        for command in ("cat cust*/a.csv", "cd customers && cat a.csv"):
-            assert app.call("bash", command=command, access="read").reason == "you"
+        for command in ("cat cust*/a.csv", "cd customers && cat a.csv", "grep -r needle customers"):
+            ran = app.call("bash", command=command, access="read")
+            is_let_through = verdict == "ask" and ("a.csv" in command or ".csv" not in pattern)
+            assert (ran.reason == "you") == ("private" in ran.output) == is_let_through
+        assert app.call("bash", command="git show HEAD:customers/a.csv").reason == "you"
         assert app.call("bash", command="customers/a.csv", access="read").reason != "you"
-        assert app.call("bash", command="grep customers open.txt", access="read").reason != "you"
 
 
 def test_an_edit_tells_nothing_of_a_file_that_may_not_be_read(tmp_path):

@@ -231,3 +231,25 @@ def test_an_exact_suggestion_covers_no_other_line(approved, other):
     allowed = Rules(suggest_rules(Use("bash", approved), CWD), CWD)
     assert allowed.uncovered(Use("bash", approved)) is None
     assert allowed.uncovered(Use("bash", other)) is not None
+
+
+@pytest.mark.parametrize(
+    ("rule", "caught", "spared"),
+    [
+        ("git push --force:*", "git push origin main --force", "git push origin main"),
+        ("git push", "git -C x push", "git commit -m push"),
+        ("rm -rf:*", "rm -fvr logs", "rm -r logs"),
+        ("make deploy:*", "make ENV=prod build deploy", "make build"),
+        ("terraform apply:*", "terraform -chdir=x apply", "terraform plan apply"),
+    ],
+)
+def test_a_deny_rule_holds_in_any_word_order(rule, caught, spared):
+    rules = Rules([Rule.parse(f"bash({rule})")], CWD)
+    assert rules.touching(Use("bash", caught)) and not rules.touching(Use("bash", spared))
+
+
+def test_outside_the_sandbox_a_reader_gets_no_open_rule():
+    commit = Use("bash", "git commit -m \"$(cat <<'E'\nfix\nE\n)\" | tail -5")
+    rules = suggest_rules(commit, CWD, leaves_sandbox=True)
+    assert list(map(str, rules)) == ["bash(git commit:*)", "bash(cat)", "bash(tail -5)"]
+    assert Rules(rules, CWD).uncovered(Use("bash", "cat ~/notes"))

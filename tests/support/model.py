@@ -46,6 +46,7 @@ class Model(ThreadingHTTPServer):
         self.faults = []
         self.reads_at_most = 1 << 30
         self.window = None  # in tokens; longer requests are refused
+        self.finish_reason = None  # in place of the usual one
         self.replies = []
         self.improvise = lambda body: ["Nothing is scripted."]
 
@@ -145,7 +146,8 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self._chunk({"content": piece})
         usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 20}
-        self._chunk({}, "tool_calls" if calls else "stop", usage=usage)
+        reason = self.server.finish_reason or ("tool_calls" if calls else "stop")
+        self._chunk({}, reason, usage=usage)
         self.wfile.write(b"data: [DONE]\n\n")
 
     def _chunk(self, delta, finish=None, **more):

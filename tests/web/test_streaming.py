@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from openprogram.protocol.items import Reply
+from openprogram.protocol.items import Reply, ToolCall
 from openprogram.protocol.state import SessionState
 from openprogram.web.markdown import Stream, markdown
 from openprogram.web.painter import Painter, Scene
@@ -27,6 +27,9 @@ def test_text_about_code_is_kept_as_written():
     html = markdown("a/__init__.py [f](f.py) <b>\n\n| a | b |\n|-|-|\n| `x | y` | one | two |")
     for kept in ("a/__init__.py f (f.py) &lt;b&gt;", "<code>x | y</code>", "one|two"):
         assert kept in html
+    html = markdown("**.gitignore** Box<io::Error> f[a](b) **/x/**\n\n[TODO]: later")
+    assert "<strong>.gitignore</strong> Box&lt;io::Error&gt; f[a](b) **/x/**" in html
+    assert "[TODO]: later" in html
 
 
 def test_a_streamed_reply_reads_as_the_whole_does():
@@ -35,3 +38,11 @@ def test_a_streamed_reply_reads_as_the_whole_does():
     *_, parts = (stream.parts(text[:end]) for end in range(len(text) + 1))
     assert len(parts) > 3
     assert re.sub('</div><div class="prose">', "", "".join(parts)) == markdown(text)
+
+
+def test_a_childs_call_says_whose_it_is():
+    parents = [ToolCall("", "agent", subject=task, id=id) for id, task in enumerate("AB", 1)]
+    items = [*parents, ToolCall("", "glob", id=3, parent=1), ToolCall("", "glob", id=4, parent=1)]
+    scene = Scene(SessionState("s", "/"), items, [], None, None, None, False)
+    labelled = ["for “A”" in patch.html for patch in Painter().paint(scene)["items"]]
+    assert labelled == [False, False, True, False]

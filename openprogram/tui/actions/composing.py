@@ -95,6 +95,10 @@ def take_suggestion(chat: Chat) -> bool:
     return bool(rest)
 
 
+def accept(chat: Chat) -> bool:
+    return chat.completion.accept_when_fresh(otherwise=lambda: sending.queue(chat))
+
+
 def accept_and_run(chat: Chat) -> bool:
     if not chat.completion.takes_enter or not (chosen := chat.completion.accept()):
         return False

@@ -31,6 +31,9 @@ def send(chat: Chat, *, steer: bool = True) -> None:
         chat.client.spawn(programs.run_shell_line(chat, document.expanded()))
     else:
         submit(chat, document, steer=steer)
+    call = chat.approval()
+    if call and not call.question and document.text.strip().lower() in ("y", "yes", "n", "no"):
+        chat.say("That went to the agent. To answer the card, press y or n alone.", "warning")
     chat.client.spawn(_add_to_history(chat, document))
 
 
@@ -106,6 +109,7 @@ def stop(chat: Chat) -> bool:
 
 def deny(chat: Chat) -> bool:
     if call := chat.approval():
+        chat.viewport.go_to(None)
         chat.client.post(Decide(call.id, approve=False))
     return call is not None
 

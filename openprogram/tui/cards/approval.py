@@ -25,6 +25,7 @@ from openprogram.ink import (
     use_window_size,
 )
 from openprogram.protocol.items import ToolCall
+from openprogram.protocol.requests import Decide
 from openprogram.text.controls import TAB_CELLS, plain, visible
 from openprogram.text.document import Document
 from openprogram.text.phrases import gist
@@ -82,9 +83,13 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         if decision:
             await chat.client.request(decision)
 
+    def decide(decision: Decide) -> None:
+        chat.viewport.go_to(None)  # the user may have scrolled back to read
+        chat.client.post(decision)
+
     def choose(reply: approvals.Reply) -> None:
         if reply.decision:
-            chat.client.post(reply.decision)
+            decide(reply.decision)
         elif reply.key == "e":
             chat.client.spawn(edit())
         else:
@@ -111,7 +116,7 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
             key.name in ("up", "down") and not has_draft
         )
         if is_writing and key.name == "enter":
-            chat.client.post(approvals.in_own_words(call, words.document.text))
+            decide(approvals.in_own_words(call, words.document.text))
             words.reset(Document())
         elif is_writing and key.name == "escape":
             set_writing(False)
@@ -150,7 +155,8 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
         footer = Hints((chat.key_for("send"), "answer with what you have typed"))
     else:
         lettered = ((key, reply.label) for key, reply in replies.items() if key.isalpha())
-        keys = Hints(*lettered, active=is_armed)
+        numbers = [(f"1–{len(call.choices)}", "choose")] * (len(call.choices) > 1)
+        keys = Hints(*numbers, *lettered, active=is_armed)
         rules = visible(approvals.lasting_rules(offered))
         footer = Box(
             Text(keys, wrap=rows >= _CRAMPED),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from openprogram.client.store import Client
+from openprogram.front.wording import whose_call
 from openprogram.listeners import Listeners
 from openprogram.protocol.items import Item, Reply, Thinking, ToolCall
 from openprogram.text.phrases import gist
@@ -134,12 +135,10 @@ class Entries(Listeners):
             return [BLANK]
         if not item.parent:
             return [] if self._is_bare_call(self.item(entry - 1)) else [BLANK]
-        # Children that run at once take turns in the log, so say whose call this is.
         earlier = map(self.item, range(entry - 1, self.entries().start, -1))
         above = next((each for each in earlier if isinstance(each, ToolCall)), None)
-        parent = self._transcript.items.get(item.parent)
-        is_clear = above and item.parent in (above.id, above.parent)
-        return [child_label(parent)] if isinstance(parent, ToolCall) and not is_clear else []
+        whose = whose_call(item, above, self._transcript.calls.get(item.parent))
+        return [child_label(whose)] if whose else []
 
     def _is_bare_call(self, item: Item | None) -> bool:
         return isinstance(item, ToolCall) and self.details.tools == "collapsed"

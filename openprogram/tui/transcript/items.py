@@ -75,8 +75,8 @@ def call_mark(call: ToolCall) -> Span:
     return f"{mark} ", style
 
 
-def child_label(parent: ToolCall) -> Block:
-    return _line((*INDENT * 2, (f"for “{one_line(parent.subject[:400])}”", "muted")))
+def child_label(whose: str) -> Block:
+    return _line((*INDENT * 2, (whose, "muted")))
 
 
 def _gist(thinking: Thinking) -> str:

@@ -2,12 +2,15 @@
 
 import re
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
-_IN_A_SUM_OR_GLOB = re.compile(r"[0-9A-Za-z/\\]\*|\*/|\*\.")
+LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_JOINED_TO_A_MARKER = re.compile(r"[0-9A-Za-z/\\]")
+_ENDS_A_NAME = re.compile(r"[0-9A-Za-z_)\]]")
 # A code span that holds a bar, unless it looks like two stray backticks in different cells.
 _CELL = re.compile(r"(?:\\.|`(?! )[^`]{1,200}(?<! )`|[^|])*+")
 
@@ -28,19 +31,45 @@ def cells_for(line: str, columns: int) -> list[str]:
 
 
 def keep_literal_markers(state: "StateCore") -> None:
-    """`__init__.py`, `2*3*4` and `*.py or *.ts` are far more common here than such emphasis."""
     for tokens in (each.children for each in state.tokens if each.children):
         opened = []
-        for number, token in enumerate(tokens):
-            if token.tag in ("em", "strong") and token.nesting > 0:
-                opened.append(number)
-            elif token.tag in ("em", "strong"):
-                start = opened.pop()
+        for end, token in enumerate(tokens):
+            if token.nesting > 0:
+                opened.append(end)
+            elif token.nesting < 0:
+                first = tokens[start := opened.pop()]
                 before = tokens[start - 1].content[-1:] if start else ""
-                around = f"{before}*{tokens[start + 1].content[:1]}"
-                if token.markup == "__" or _IN_A_SUM_OR_GLOB.search(around):
-                    for marker in (tokens[start], token):
-                        as_text(marker, marker.markup)
+                inside = tokens[start + 1].content[:1] + tokens[end - 1].content[-1:]
+                if first.type == "link_open":
+                    _keep_if_code(first, token, before)
+                elif _is_no_emphasis(token.markup, before, inside):
+                    as_text(first, first.markup)
+                    as_text(token, token.markup)
+
+
+def _is_no_emphasis(marker: str, before: str, inside: str) -> bool:
+    """`__init__.py`, `2*3*4` and `*.py or *.ts` are far more common here than such emphasis.
+
+    `inside` is the first character between the markers, and the last.
+    """
+    if marker in ("__", "~~"):
+        return marker == "__"
+    starts_a_glob = inside == "//" if marker == "**" else inside[:1] in ("/", ".")
+    return starts_a_glob or bool(_JOINED_TO_A_MARKER.match(before))
+
+
+def _keep_if_code(opening: "Token", closing: "Token", before: str) -> None:
+    """Neither `Box<io::Error>` nor `handlers[name](args)` is a link."""
+    if (target := str(opening.attrs["href"])).lower().startswith(("http:", "https:")):
+        return
+    if opening.markup == "autolink":
+        marks = "<", ">"
+    elif _ENDS_A_NAME.match(before):
+        marks = "[", f"]({unquote(target)})"
+    else:
+        return
+    as_text(opening, marks[0])
+    as_text(closing, marks[1])
 
 
 def as_text(token: "Token", text: str) -> None:

@@ -9,14 +9,13 @@ from urllib.parse import quote
 
 from openprogram.text.controls import plain
 from openprogram.text.rows import Row, Span
-from openprogram.widgets.markdown.dialect import keep_literal_markers
+from openprogram.widgets.markdown.dialect import LINE_BREAK, keep_literal_markers
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MARKUP = re.compile(r"[*`\[<\\&~]|(?<![^\W_])_")
 _URL = re.compile(r"(https?://(?:[^\s<>()]|\([^\s<>()]*\))*(?:[^\s<>().,;:!?'\"]|\([^\s<>()]*\)))")
-_LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 # CommonMark sees no bold between punctuation and a letter, which is where CJK text has it.
 _CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)\*\*")
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
@@ -59,7 +58,7 @@ def inline_spans(text: str, style: str = "") -> Row:
             ]
         elif token.type.endswith("break"):
             spans.append(("\n", ""))
-        elif content := plain(_LINE_BREAK.sub("\n", token.content)).replace("\t", " "):
+        elif content := plain(LINE_BREAK.sub("\n", token.content)).replace("\t", " "):
             for is_bold, piece in zip(cycle((False, True)), _CJK_BOLD.split(content)):
                 own = f"{styles[-1]} bold" if is_bold else styles[-1]
                 spans += [(piece, own)] if target and piece else _with_urls(piece, own)

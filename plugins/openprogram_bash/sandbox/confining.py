@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from openprogram.api import RuledOut, Session, UserError
-from openprogram_bash.sandbox.git_index import stand_ins
+from openprogram_bash.sandbox.git_index import HEEDS_STAND_INS, stand_ins
 from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
@@ -37,6 +37,9 @@ _NETWORK_REFUSED = re.compile(
 )
 _DENIED = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM")
 _REFUSED = re.compile(rf"{_DENIED.pattern}|resource busy")
+_MISSING = re.compile(r"No such file|ENOENT|MODULE_NOT_FOUND|ModuleNotFound|not found")
+_NAME = re.compile(r"[\w.-]+")
+_MOST_NAMED = 5
 _ABSENT = re.compile(r"command not found|(/home/|/Users/|/root/).*No such file")
 
 
@@ -49,9 +52,19 @@ class Sandbox:
     foreign_owner: int  # of the project's folders, if root runs this; or 0
     ruled_out: Sequence[str]  # the names of what the user's rules hide
 
-    def explain(self, output: str, code: int | None) -> list[str]:
-        if code != 0 and (name := next((each for each in self.ruled_out if each in output), "")):
-            return [f"[A read rule of the user's hides {name} from commands.]"]
+    def explain(self, command: str, output: str, code: int | None) -> list[str]:
+        return self._tell_of_rules(command, output, code != 0) or self._advise(output, code)
+
+    def _tell_of_rules(self, command: str, output: str, failed: bool) -> list[str]:
+        """With no advice on getting round them."""
+        words = set(_NAME.findall(command))
+        names = [name for name in self.ruled_out if name in words]
+        if not names and (HIDDEN in output or (failed and _MISSING.search(output))):
+            names = list(self.ruled_out)
+        listed = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
+        return [f"[The user's read rules hide {listed} from commands.]"] if names else []
+
+    def _advise(self, output: str, code: int | None) -> list[str]:
         if not (cause := self._suspect(output, failed=code != 0)):
             return []
         wider = 'access="write" or "full"' if self.level == "read" else 'access="full"'
@@ -67,7 +80,7 @@ class Sandbox:
         if failed and output.startswith(f"{BACKEND.PROGRAM}: "):
             return "it couldn't be set up, so nothing ran"
         if HIDDEN in output:
-            return "secret files, and those under the user's read rules, are hidden"
+            return "secret files are hidden"
         if _WRITE_REFUSED.search(output):
             if self.level == "read":
                 return "only /tmp is writable"
@@ -109,13 +122,14 @@ async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
         policy.set("hide", [*secrets, *host_sockets()])
         if BACKEND.COVERS_FILES and (hidden := [*secrets, *ruled_out]):
             launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
+            environment |= HEEDS_STAND_INS
             policy.stand_ins.update(stand_ins(hidden, private.indexes, launcher, environment))
         if level == "write":
             policy.set("write", private.writable)
             environment |= private.cache_variables(Path(given.get("CARGO_HOME") or home / ".cargo"))
         watch = Watch(policy.protected if level == "write" else (), private.aside)
         launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
-        names = [path.name for path in ruled_out]
+        names = list(dict.fromkeys(path.name for path in ruled_out))
         return Sandbox(level, launcher, environment, watch, _foreign_owner(policy.folders), names)
 
     return await asyncio.to_thread(prepare)

@@ -13,6 +13,12 @@ from pathlib import Path
 
 from openprogram.api import git_folder, repository_root, write_private
 
+# In a sparse checkout, git would look at a skipped file that is there all the same.
+HEEDS_STAND_INS = {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "sparse.expectFilesOutsideOfPatterns",
+    "GIT_CONFIG_VALUE_0": "true",
+}
 _PATIENCE_SECONDS = 10
 # It runs in the sandbox, as a repository's config may name programs for git to run.
 _PRINT_STAND_IN = """

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from openprogram_mcp.tools import _plain_object
 from support.waiting import until
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
@@ -86,3 +87,13 @@ def test_a_server_runs_in_its_cwd_and_a_disabled_tool_is_not_offered(start, mock
     command = json.dumps(["sh", "-c", 'touch ran; exec "$@"', "sh", *mock_command])
     harness = start(f'[mcp.mock]\ncommand = {command}\ncwd = "../sub"\ndisabled_tools = ["a.b"]')
     assert len(offered(harness)) == 8 and (tmp_path / "sub/ran").exists()
+
+
+def test_a_union_at_the_top_of_a_schema_is_flattened():
+    either = [{"properties": {"a": {"type": "string"}}}, {"properties": {"b": {}}}, True]
+    flat = _plain_object({"anyOf": either, "description": "d"})
+    assert flat == {
+        "description": "d",
+        "type": "object",
+        "properties": either[0]["properties"] | {"b": {}},
+    }

@@ -10,8 +10,10 @@ from openprogram.api import (
     CallBegun,
     CallPart,
     Finish,
+    Message,
     ModelError,
     ModelInfo,
+    ModelRequest,
     TextDelta,
     TextPart,
     ThinkingDelta,
@@ -272,3 +274,11 @@ def test_models(server):
 def test_a_servers_address_may_leave_out_v1(given):
     [ollama] = [provider for provider in openprogram_providers() if provider.name == "ollama"]
     assert ollama.url({"OLLAMA_BASE_URL": given}) == "http://box:1/v1"
+
+
+def test_claude_through_openrouter_is_asked_to_cache():
+    def marks(model):
+        request = ModelRequest(model, "system", [Message("user", [TextPart("hi")])])
+        return json.dumps(request_body(request, "openrouter.ai")).count("cache_control")
+
+    assert (marks("anthropic/claude"), marks("qwen/qwen3")) == (2, 0)

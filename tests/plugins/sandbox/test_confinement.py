@@ -69,11 +69,20 @@ def test_a_command_cannot_find_what_a_read_rule_covers(home, verdict, pattern):
     rules = f'[permissions]\n{verdict} = ["read({pattern})", "read(~/papers/**)"]'
     with Harness(home, config=rules) as app:
         bash(app, "mv data moved")
-        found = bash(app, "grep -r needle . ~/papers").output
+        found = bash(app, "grep -r needle . ~").output
         assert "public" in found and "private" not in found
         named = bash(app, "cat data/customers/a.csv").output  # the harness approves it
         assert ("private" in named) == (verdict == "ask")
         assert ("read rule" in named) == (verdict == "deny")
+
+
+def test_a_rule_is_blamed_only_for_what_it_may_have_caused(home):
+    put(home / "project/.env")
+    put(home / "project/vendor/tool")
+    with Harness(home, config='[permissions]\ndeny = ["read(.env)", "read(vendor/**)"]') as app:
+        assert "rule" not in bash(app, "echo os.environ; false").output
+        assert "hide vendor" in bash(app, "ls vendor").output
+        assert "hide .env, vendor" in bash(app, "cat ven*/tool").output
 
 
 def test_git_does_not_print_a_hidden_file_as_a_change(home):
@@ -89,6 +98,8 @@ def test_git_does_not_print_a_hidden_file_as_a_change(home):
         git(app.cwd, "add", "code")
         output = bash(app, look).output
         assert output.startswith("M  code\ndiff") and "private" not in output
+        git(app.cwd, "sparse-checkout", "set", "customers")
+        assert "private" not in bash(app, "git diff").output
 
 
 def test_the_hosts_servers_are_out_of_reach(app, home):

@@ -67,3 +67,9 @@ def test_files_are_private_and_never_overwritten(tmp_path):
         app.send("/export")
         app.send("/export")
         assert len(list(app.home.glob("exports/*.md"))) == 2
+
+
+def test_a_fence_that_a_reply_left_open_is_closed(world, model):
+    model.reply("```python\nx = 1\n")
+    world.run("tui", input="one\ntwo\n/export out.md\n")
+    assert "```python\nx = 1\n```\n\n## You" in world.read("out.md")
