@@ -10,6 +10,13 @@ pytest.importorskip("xllamacpp")
 PROMPT = "What is the capital of France? Answer in one short sentence."
 
 
+@pytest.fixture(autouse=True)
+def _few_tools(world):
+    """Reading their descriptions is most of what such a run costs."""
+    unused = ("bash", "delegate", "fetch", "files", "memory", "plan", "question")
+    world.configure("".join(f"plugins.{name}.enabled = false\n" for name in unused))
+
+
 def test_it_answers_through_local_in_the_tui(world):
     app = world.tui("--model", f"local/{smol_gguf()}", PROMPT, size=(200, 40))
     app.wait(
