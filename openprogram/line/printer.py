@@ -56,8 +56,10 @@ class Printer:
             if self._session not in ("", transcript.state.id):
                 self.say(transcript.state.title or "a new one", label="Session: ")
             self._order, self._next, self._printed = transcript.order, transcript.first, 0
+            if self._session and self._session == transcript.state.forked_from:  # seen already
+                self._next = _start_of_last_turn(transcript)
             self._session = transcript.state.id
-            if transcript.has_older:
+            if transcript.has_older or self._next > transcript.first:
                 self.say(wording.EARLIER_ITEMS, "dim")
         while self._next in transcript.numbers():
             item = transcript.numbered(self._next)
@@ -162,3 +164,9 @@ class Printer:
         parent = self._transcript.calls.get(call.parent)
         label = f"Tool, for “{gist(parent.subject, _LONGEST_TASK)}”: " if parent else "Tool: "
         self.say(" ".join(filter(None, words)), style, label)
+
+
+def _start_of_last_turn(transcript: Transcript) -> int:
+    items = ((number, transcript.numbered(number)) for number in reversed(transcript.numbers()))
+    starts = (number for number, item in items if isinstance(item, UserMessage) and not item.parent)
+    return next(starts, transcript.first)

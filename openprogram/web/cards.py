@@ -11,6 +11,7 @@ from openprogram.web.markdown import markdown
 from openprogram.web.markup import Html, button, join, some, tag
 
 _DIFF_LINES = 5000
+_FEW = 3  # choices, whose filter needs no field to show it
 
 
 def approval(call: ToolCall) -> Html:
@@ -30,7 +31,13 @@ def approval(call: ToolCall) -> Html:
 def question(asked: Question) -> Html:
     label = "Filter" if asked.choices else "Your answer"
     kind = "password" if asked.secret else "text"
-    field = tag("input", type=kind, placeholder=label, aria_label=label, autocomplete="off")
+    field = tag(
+        "input.unseen" if 0 < len(asked.choices) <= _FEW else "input",
+        type=kind,
+        placeholder=label,
+        aria_label=label,
+        autocomplete="off",
+    )
     return tag(
         "form",
         tag("h2", asked.title),

@@ -110,7 +110,7 @@ class Turns:
             return Ending(
                 "completed",
                 ""
-                if await turn.compact(focus)
+                if await turn.model.compact(focus)
                 else "There is too little to gain, so nothing changed.",
             )
 

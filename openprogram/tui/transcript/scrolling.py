@@ -16,7 +16,7 @@ from openprogram.ink import (
     use_state,
     use_store,
 )
-from openprogram.text.rows import Row
+from openprogram.text.rows import Row, clip
 from openprogram.tui.actions.copying import copy_text
 from openprogram.tui.chat import Chat
 from openprogram.widgets.finding import Search
@@ -24,6 +24,7 @@ from openprogram.widgets.selection import Point, Selection, point_at
 from openprogram.widgets.viewport import Viewport
 
 WHEEL_ROWS = {"wheel-up": -3, "wheel-down": 3}
+_MORE_BELOW: Row = (("  ↓ more below (pgup, pgdn)", "muted"),)
 _EDGE_SCROLL_SECONDS = 0.04
 
 
@@ -67,8 +68,13 @@ def _Rows(chat: Chat, viewport: Viewport, marker: Search | Selection | None) -> 
     def draw(width: int, height: int) -> list[Row]:
         rows = viewport.draw(width, height)
         if marker:
-            return [marker.highlight(*placed) for placed in viewport.shown]
-        return rows
+            rows = [marker.highlight(*placed) for placed in viewport.shown]
+        is_a_view = viewport is not chat.viewport  # the status bar speaks for the conversation
+        return (
+            [*rows[:-1], clip(_MORE_BELOW, width)]
+            if is_a_view and viewport.has_more_below and height > 2
+            else rows
+        )
 
     return Canvas(draw, grow=1)
 
