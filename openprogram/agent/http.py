@@ -29,7 +29,7 @@ FRAME_SECONDS = 0.05
 _BACKLOG_BYTES = 32_768
 _CONNECT_SECONDS = 15
 _HOSTED_SILENCE_SECONDS = 600  # a local model may be silent for as long as it needs
-_STATED_DELAY = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?)s\b", re.IGNORECASE)
+_STATED_DELAY = re.compile(r"(?:retry|try again) in ([1-9]\d*(?:\.\d+)?)s\b", re.IGNORECASE)
 _GET_TIMEOUT = aiohttp.ClientTimeout(total=20)
 _MAX_DETAIL = 400
 

@@ -19,11 +19,13 @@ class RefusedImages:
         self._items: dict[str, set[int]] = memory.setdefault("refused images", {})  # by model
 
     def learn(self, error: ModelError, context: Sequence[Spoken], model: str) -> bool:
-        """Whether there is now less to send. A message that is just being sent goes back whole."""
-        if error.cause not in ("rejected", "model") or not _ABOUT_IMAGES.search(str(error)):
+        """Whether there is now less to send. An image that is just being sent is handed back."""
+        words = str(error).replace(model.partition("/")[2], "")
+        if error.cause not in ("rejected", "model") or not _ABOUT_IMAGES.search(words):
             return False
-        earlier = context[:-1] if isinstance(context[-1], UserMessage) else context
-        holders = {item.id for item in earlier if any(each.is_image for each in _attached(item))}
+        holders = {item.id for item in context if any(each.is_image for each in _attached(item))}
+        if isinstance(context[-1], UserMessage) and context[-1].id in holders:
+            return False
         self._items.setdefault(model, set()).update(holders)
         return bool(holders)
 

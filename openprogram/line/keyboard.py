@@ -47,8 +47,7 @@ class Keyboard:
             return ahead.messages.popleft()
         if ahead.has_ended:
             raise EOFError
-        draft, ahead.draft = ahead.draft, ""
-        return self.lines(label, draft)
+        return self.lines(label, ahead.take_draft())
 
     def lines(self, label: str, more: str = "") -> str:
         """One line, or several if they are pasted or end in a backslash. `more` starts it."""

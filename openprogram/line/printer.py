@@ -24,7 +24,7 @@ from openprogram.widgets.block import Block
 from openprogram.widgets.markdown import MarkdownStream, markdown_blocks
 
 _OUTPUT_LINES = 5
-_LONGEST_SUBJECT, _LONGEST_TASK = 300, 30
+_LONGEST_SUBJECT, _LONGEST_TASK = 300, 50
 _LEVELS = {"info": "dim", "warning": "yellow", "error": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 

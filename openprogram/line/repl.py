@@ -31,6 +31,7 @@ from openprogram.protocol.requests import Cancel
 from openprogram.registry.invocation import as_typed
 from openprogram.term.console import is_interactive, open_console
 from openprogram.text.document import Document
+from openprogram.text.phrases import count
 
 T = TypeVar("T")
 
@@ -93,7 +94,10 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
 
     def _next_line(self) -> str:
         """Ctrl+C drops the line, and a second one leaves."""
-        keyboard = self._keyboard
+        keyboard, queue = self._keyboard, self._client.transcript.queue
+        if queue and keyboard.is_a_person:
+            paused = f"Paused: {count(len(queue), 'queued message')}."
+            self._printer.say(f"{paused} /queue sends, edits or removes each.", "dim")
         try:
             try:
                 return keyboard.message("You: ")

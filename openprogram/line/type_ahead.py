@@ -12,7 +12,7 @@ from openprogram.text.controls import plain
 LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
-_ARROW = re.compile(rb"\x1b[\[O][A-D]")
+_ARROW = re.compile(rb"\x1b[\[O][CD]")
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
 
@@ -23,11 +23,12 @@ class TypeAhead:
         self._remark = remark
         self.messages: deque[str] = deque()
         self.draft = ""
+        self._to_check: list[str] = []
         self.has_ended = self._has_lost_keys = False
 
     @property
     def unsent(self) -> str:
-        return "\n".join(filter(None, (*self.messages, self.draft)))
+        return "\n".join(filter(None, (*self.messages, *self._to_check, self.draft)))
 
     @property
     def command(self) -> str:
@@ -41,26 +42,33 @@ class TypeAhead:
             self.draft += _as_text(first)
             for more in after_backspaces:
                 self.draft = self.draft[:-1] + _as_text(more)
-            self._has_lost_keys |= bool(_ARROW.search(data))
+            self._has_lost_keys |= bool(self.draft and _ARROW.search(data))
             if len(data.splitlines()[0]) == LONGEST_UNEDITED_LINE:
                 self._remark(CUT)
-            elif self._has_lost_keys and data.endswith((b"\r", b"\n")):
-                self.draft, self._has_lost_keys = self.draft.rstrip("\n"), False
-                self._remark("Arrow keys don't work during a turn, so that waits for you to check.")
             elif len(data.splitlines()) == 1 and data.endswith((b"\r", b"\n")):
                 self._end_line()
 
     def hold_back(self) -> None:
         """After a stop, nothing goes unseen."""
-        self.draft = self.unsent
+        self.draft, self._to_check = self.unsent, []
         self.messages.clear()
+
+    def take_draft(self) -> str:
+        """All that waits, for the prompt."""
+        self.hold_back()
+        draft, self.draft, self._has_lost_keys = self.draft, "", False
+        return draft
 
     def _end_line(self) -> None:
         if self.draft.endswith("\\\n"):
             self.draft = f"{self.draft[:-2]}\n"
             return
         message, self.draft = self.draft.rstrip("\n"), ""
-        if message.strip():
+        has_lost_keys, self._has_lost_keys = self._has_lost_keys, False
+        if message.strip() and has_lost_keys:
+            self._to_check.append(message)
+            self._remark("Arrow keys don't work during a turn, so that waits for you to check.")
+        elif message.strip():
             self.messages.append(message)
             if not parse(message):
                 self._remark("That is sent after this turn.")

@@ -11,7 +11,7 @@ from openprogram.permissions.wrappers import unwrap
 
 PREFIX_MARK = ":*"
 _TAKE_TARGETS = ("make", "just", "gradle", "gradlew", "mvn", "mvnw", "rake")
-_LONGEST_CLUSTER = 5  # beyond it, a name such as -delete
+_CLUSTER = re.compile(r"-\w{1,4}")  # a longer one is a name, such as -delete
 _BLANKS = " \t\n"
 _TOKEN = re.compile(r"[|&;<>]+|[()`]|[^\s|&;<>()`]+")
 
@@ -41,8 +41,13 @@ def first_uncovered(patterns: list[str], command: str) -> str | None:
     is_named_whole = not {command.strip(_BLANKS), exact_pattern(command)}.isdisjoint(
         pattern for pattern in patterns if not pattern.endswith(PREFIX_MARK)
     )
-    if line.inputs:  # what is fed to a program may be the program
-        patterns = [p for p in patterns if p.endswith(PREFIX_MARK) or p.split()[0] in READERS]
+    # An exact pattern says nothing of input, which may be any file, or the program to run.
+    if line.reads_files or line.inputs:
+        patterns = [
+            each
+            for each in patterns
+            if each.endswith(PREFIX_MARK) or (each.split()[0] in READERS and not line.reads_files)
+        ]
     for part in line.parts:
         if part.words[0] is None:
             return part.text
@@ -76,7 +81,9 @@ def touches(pattern: str, command: str) -> bool:
     )
     if None in named.words:
         return any(fnmatchcase(f"{' '.join(form)} ", f"{' '.join(wanted)} *") for form in forms)
-    return any(_starts_with(form, wanted) or _is_reordered(form, wanted) for form in forms)
+    return any(_starts_with(form, wanted) for form in forms) or any(
+        _is_reordered(plain_form(words), wanted) for words in unwrap(command).commands
+    )
 
 
 def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
@@ -88,22 +95,25 @@ def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
 
 def _is_reordered(words: Sequence[str], wanted: Sequence[str]) -> bool:
     """`git push origin --force` is `git push --force`, and `make all deploy` is `make deploy`."""
-    if words[0] != wanted[0] or not _options(wanted) <= _options(words):
+    if words[0] != wanted[0] or not all(_has_option(words, w) for w in wanted if w[:1] == "-"):
         return False
     operands = [word for word in wanted[1:] if not word.startswith("-")]
+    if words[0] in _TAKE_TARGETS:
+        return set(operands) <= set(words)
     for before, word in pairwise(words):
         if word in operands[:1]:
             del operands[0]
-        elif operands and not (word[:1] == "-" or before[:1] == "-" or words[0] in _TAKE_TARGETS):
-            return False  # after an option, it may only have been that one's value
+        elif operands and word[:1] != "-" and before[:1] != "-":  # else an option, or its value
+            return False
     return not operands
 
 
-def _options(words: Sequence[str]) -> set[str]:
-    """Long ones without their values, and each letter of a cluster."""
-    long = {word.partition("=")[0] for word in words if word.startswith("--")}
-    short = (word for word in words if re.match("-[^-]", word))
-    return long.union(*(word[1:] if len(word) <= _LONGEST_CLUSTER else [word] for word in short))
+def _has_option(words: Sequence[str], option: str) -> bool:
+    """With any value; or, for a cluster, with its letters among any others."""
+    if option in (word.partition("=")[0] for word in words) or option in words:
+        return True
+    letters = "".join(word for word in words if re.match("-[^-]", word))
+    return bool(_CLUSTER.fullmatch(option)) and set(option) <= set(letters)
 
 
 def _spaced(line: str) -> str:

@@ -51,6 +51,7 @@ class ShellLine:
     side_effects: tuple[str, ...] = ()  # the source of each write and assignment by bash itself
     operands: tuple[str, ...] = ()  # redirection targets, assigned values and a loop's words
     inputs: tuple[str, ...] = ()  # here-documents and here-strings
+    reads_files: bool = False  # by a redirection
 
 
 @lru_cache(maxsize=256)
@@ -71,6 +72,7 @@ def parse_line(command: str) -> ShellLine:
         side_effects=tuple(text_of(node) for node, _ in nodes if _has_side_effect(node, source)),
         operands=tuple(spelling(word) for node, _ in nodes for word in _operands(node)),
         inputs=tuple(text for node, _ in nodes if (text := _input(node))),
+        reads_files=any(_reads_file(node) for node, _ in nodes),
     )
 
 
@@ -169,6 +171,11 @@ def _operands(node: Node) -> list[Node]:
     if node.type in ("variable_assignment", "for_statement"):
         return node.children_by_field_name("value")
     return []
+
+
+def _reads_file(node: Node) -> bool:
+    is_input = node.type == "file_redirect" and any(each.type == "<" for each in node.children)
+    return is_input and [*map(literal, _operands(node))] != ["/dev/null"]
 
 
 def _input(node: Node) -> str:

@@ -91,7 +91,7 @@ def Remarks(chat: Chat) -> Element:
         )
         for each in queue[:_QUEUE_ROWS]
     ]
-    if use_store(chat.client, lambda: not chat.client.state.busy) and queue:
+    if use_store(chat.client, lambda: chat.client.state.queue_paused) and queue:
         flash = flash or Flash(
             f"The queue is paused: {chat.key_for('send')} goes on, and {chat.key_for('up')} edits."
         )

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
@@ -12,7 +11,6 @@ from openprogram.text.controls import plain
 from openprogram.web.code import code
 from openprogram.web.markup import Html, tag
 from openprogram.widgets.markdown.dialect import (
-    LINE_BREAK,
     as_text,
     cells_for,
     keep_literal_markers,
@@ -61,10 +59,6 @@ def _link(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
     return str(renderer.renderToken(tokens, at, *rest))
 
 
-def _text(renderer: Any, tokens: list[Token], at: int, *_: Any) -> str:
-    return "<br>".join(map(escapeHtml, LINE_BREAK.split(tokens[at].content)))
-
-
 def _cell(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
     """The page's policy allows no style attribute."""
     if style := tokens[at].attrs.pop("style", ""):
@@ -78,7 +72,6 @@ _parser.core.ruler.after("block", "cells", _recut_cells)
 _parser.core.ruler.push("literal_markers", keep_literal_markers)
 _parser.core.ruler.push("links", _spell_out_links)
 for _name, _rule in {
-    "text": _text,
     "fence": _fence,
     "link_open": _link,
     "th_open": _cell,

@@ -13,6 +13,7 @@ from openprogram.worker.bound_session import BoundSession
 from openprogram.worker.hub import Hub
 from openprogram.worker.turns import Turns, gist_of
 
+_FORK = " (fork)"
 _CARRIED_INTO_A_FORK = (
     *("model", "agent", "effort", "context_window"),
     *("mode", "added_folders", "allowed"),
@@ -66,8 +67,7 @@ def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
     if before is None:  # else what plugins published tells of turns that the fork lacks
         carried["published"] = state.published
         before = max((item.id + 1 for item in items if isinstance(item, TurnEnd)), default=0)
-    title = state.title and f"{state.title} (fork)"
-    turns = hub.create(state.cwd, "", forked_from=state.id, title=title, **carried)
+    turns = hub.create(state.cwd, "", forked_from=state.id, **carried)
     kept = [
         replace(i, unsent=[]) if isinstance(i, TurnEnd) else i
         for i in items
@@ -76,5 +76,6 @@ def fork(hub: Hub, source: Turns, before: int | None) -> Turns:
     if kept:
         prompts = [i for i in kept if isinstance(i, UserMessage) and not i.parent]
         last = gist_of(prompts[-1]) if prompts else ""
-        turns.session.commit(kept, status="completed", last_prompt=last)
+        title = f"{state.title.removesuffix(_FORK)}{_FORK}"
+        turns.session.commit(kept, status="completed", title=title, last_prompt=last)
     return turns

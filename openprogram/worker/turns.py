@@ -86,7 +86,9 @@ class Turns:
         self._opening = None
 
     def resume_queue(self, scope: Scope) -> None:
-        if not self.task and (queue := self.session.queue):
+        if self.task and self.session.state.queue_paused:
+            self.session.update(queue_paused=False)
+        elif not self.task and (queue := self.session.queue):
             with contextlib.suppress(UserError):  # a config that broke meanwhile changes nothing
                 scope = scope.reread()
             self._start(queue[0].message, scope, queue=queue[1:], queue_paused=False)
@@ -103,7 +105,8 @@ class Turns:
         queue = list(self.session.queue)
         first = replace(queue.pop(position), steer=self.task is not None)
         self.session.commit(queue=[first, *queue])
-        self.resume_queue(scope)
+        if not self.task:
+            self.resume_queue(scope)
 
     def compact(self, scope: Scope, focus: str) -> None:
         async def work(turn: Turn) -> Ending:

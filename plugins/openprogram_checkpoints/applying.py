@@ -27,7 +27,7 @@ def record_restoring(context: CommandContext, plan: Plan) -> None:
     if not (paths := [shown(write.path) for write in plan.listed()]):
         return
     session = context.session
-    session.note(f"Restored: {first_few(paths)}.", changed=paths)
+    session.note(f"Changed back: {first_few(paths)}.", changed=paths)
     names = first_few(paths, _NAMED_TO_THE_MODEL)
     session.tell_model(
         f"The user took back changes to these files, so read them again before use: {names}."

@@ -49,7 +49,9 @@ async def rewind(context: CommandContext) -> None:
         context.user.tell(preview)
         return
     if scope != "files":
-        preview = f"The conversation goes on in a copy, without turn {number} onwards.\n\n{preview}"
+        queued = " What is queued stays in the original." * bool(context.turns.queue)
+        copied = f"The conversation goes on in a copy, without turn {number} onwards.{queued}"
+        preview = f"{copied}\n\n{preview}"
     prompt = gist(message.in_brief, _GIST_CHARACTERS)
     if not await _agrees(context, f"Rewind to before turn {number}, “{prompt}”?", preview):
         return

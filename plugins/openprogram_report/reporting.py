@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from openprogram.api import Item, ToolCall, TurnEnd, UserMessage, count, gist, joined, plain, redact
 from openprogram_report.ledger import Change, Ledger
+from openprogram_report.lines import read_line
 from openprogram_report.outcomes import Run
 from openprogram_report.shapes import Known, Moment, Report, Statement, Trace
 from openprogram_report.unrecorded import unrecorded_changes
@@ -49,7 +50,7 @@ def _needs_you(ledger: Ledger) -> Iterator[Statement]:
         asked = call.question or f"Approve {call.name} {call.subject}"
         yield Statement(safe_gist(asked), "observed", call.id, "waiting")
     for run in [*ledger.failures.values()][-MAX_STATEMENTS:]:
-        text = f"{_line_of(run)} · it has not passed since"
+        text = f"{_command_of(run)} · it has not passed since"
         yield Statement(text, "derived", run.call.id, "failed")
     if (end := ledger.ending) and end.outcome in ("failed", "incomplete"):
         text = joined("The turn didn't finish", safe_gist(end.reason))
@@ -82,7 +83,7 @@ def _dangers(dangers: Sequence[tuple[ToolCall, str]]) -> Iterator[Statement]:
 
 def _check(run: Run) -> Statement:
     runner, scope, _ = run.check
-    command = _line_of(run)
+    command = _command_of(run)
     text = joined(command, f"{'narrowed ' * bool(scope)}{runner.kind}", safe_gist(run.evidence))
     if run.status == "unknown":
         return Statement(text, "unknown", run.call.id, run.status)
@@ -122,8 +123,9 @@ def _label(item: Item) -> str:
     return ""
 
 
-def _line_of(run: Run) -> str:
-    """In a script, the line with the check."""
-    program, lines = run.check.runner.name.split()[0], run.call.subject.split("\n")
-    own = next((line for line in reversed(lines) if program in line), lines[0])
-    return "… " * (own != lines[0]) + safe_gist(own)
+def _command_of(run: Run) -> str:
+    """A script's start says little, so it goes by its checks."""
+    if "\n" not in (command := run.call.subject.strip()):
+        return safe_gist(command)
+    checks = (" ".join((each.runner.name, *each.scope)) for each in read_line(command).checks)
+    return safe_gist(f"a script with {', '.join(checks)}")

@@ -73,4 +73,4 @@ def _choice(session: SessionState, current: SessionState) -> Choice:
         session.last_prompt * (session.last_prompt != session.title),
         session.id,
     )
-    return Choice(session.id, session.title, detail)
+    return Choice(session.id, session.title or "Untitled", detail)

@@ -104,6 +104,18 @@ def test_a_turn_is_chosen_by_its_own_number(world, model):
     app.see("Rewind to before turn 2")
 
 
+def test_a_line_that_was_edited_blind_waits_to_be_checked(world, model):
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("drop teh\x1b[D\n")
+    app.see("waits for you to check")
+    app.send("/queue later\n")
+    app.wait(lambda: "later" in world.run("-c", "-p", "/queue").stdout)
+    app.send("/cancel\n")
+    app.see("Stopped.", "1 queued message", "You: drop teh")
+
+
 def test_a_paste_during_a_turn_waits_as_one_message(world, model):
     model.reply(gate := Gate(), "Done.")
     app = world.spawn(COMMAND, "tui", "--plain", "go")

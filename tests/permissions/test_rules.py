@@ -238,7 +238,10 @@ def test_an_exact_suggestion_covers_no_other_line(approved, other):
     [
         ("git push --force:*", "git push origin main --force", "git push origin main"),
         ("git push", "git -C x push", "git commit -m push"),
-        ("rm -rf:*", "rm -fvr logs", "rm -r logs"),
+        ("git push", "git --no-pager push", "git --no-pager stash push"),
+        ("rm -rf:*", "rm -fvidr logs", "rm -r logs"),
+        ("sed -i:*", "sed -E -i.bak s/a/b/ f", "sed -n p f"),
+        ("make clean deploy", "make deploy clean", "make clean"),
         ("make deploy:*", "make ENV=prod build deploy", "make build"),
         ("terraform apply:*", "terraform -chdir=x apply", "terraform plan apply"),
     ],
@@ -252,4 +255,5 @@ def test_outside_the_sandbox_a_reader_gets_no_open_rule():
     commit = Use("bash", "git commit -m \"$(cat <<'E'\nfix\nE\n)\" | tail -5")
     rules = suggest_rules(commit, CWD, leaves_sandbox=True)
     assert list(map(str, rules)) == ["bash(git commit:*)", "bash(cat)", "bash(tail -5)"]
-    assert Rules(rules, CWD).uncovered(Use("bash", "cat ~/notes"))
+    for other in ("cat ~/notes", "cat < /home/me/notes", "tail -5 < notes"):
+        assert Rules(rules, CWD).uncovered(Use("bash", other))

@@ -20,7 +20,7 @@ _NEXT_MODE: dict[Mode, Mode] = {"ask": "accept-edits", "accept-edits": "plan", "
 def send(chat: Chat, *, steer: bool = True) -> None:
     document = chat.editor.document
     if not document.text.strip():
-        if chat.client.transcript.queue and not chat.client.state.busy:
+        if chat.client.transcript.queue and chat.client.state.queue_paused:
             submit(chat, Document("/queue resume"))
         return
     chat.editor.reset(chat.history.end_walk())

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
-LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"(`[^`]*`)|<br\s*/?>", re.IGNORECASE)  # not in code
 _JOINED_TO_A_MARKER = re.compile(r"[0-9A-Za-z/\\]")
 _ENDS_A_NAME = re.compile(r"[0-9A-Za-z_)\]]")
 # A code span that holds a bar, unless it looks like two stray backticks in different cells.
@@ -27,7 +27,8 @@ def cells_for(line: str, columns: int) -> list[str]:
     """Cells past the last column are kept, as they usually come from a `|` in the text."""
     cells = split_cells(line)
     cells = [*cells[: columns - 1], "|".join(cells[columns - 1 :])]
-    return cells + [""] * (columns - len(cells))
+    cells += [""] * (columns - len(cells))
+    return [_LINE_BREAK.sub(lambda found: found[1] or "\n", cell) for cell in cells]
 
 
 def keep_literal_markers(state: "StateCore") -> None:
@@ -39,23 +40,24 @@ def keep_literal_markers(state: "StateCore") -> None:
             elif token.nesting < 0:
                 first = tokens[start := opened.pop()]
                 before = tokens[start - 1].content[-1:] if start else ""
-                inside = tokens[start + 1].content[:1] + tokens[end - 1].content[-1:]
+                after = "".join(each.content[:1] for each in tokens[end + 1 : end + 2])
+                beside = tokens[start + 1].content[:1], tokens[end - 1].content[-1:], after
                 if first.type == "link_open":
                     _keep_if_code(first, token, before)
-                elif _is_no_emphasis(token.markup, before, inside):
+                elif _is_no_emphasis(token.markup, before, *beside):
                     as_text(first, first.markup)
                     as_text(token, token.markup)
 
 
-def _is_no_emphasis(marker: str, before: str, inside: str) -> bool:
+def _is_no_emphasis(marker: str, before: str, first: str, last: str, after: str) -> bool:
     """`__init__.py`, `2*3*4` and `*.py or *.ts` are far more common here than such emphasis.
 
-    `inside` is the first character between the markers, and the last.
+    The rest are the characters on each side of the two markers.
     """
     if marker in ("__", "~~"):
         return marker == "__"
-    starts_a_glob = inside == "//" if marker == "**" else inside[:1] in ("/", ".")
-    return starts_a_glob or bool(_JOINED_TO_A_MARKER.match(before))
+    are_globs = first == "/" and "/" in (last, after) if marker == "**" else first in ("/", ".")
+    return are_globs or bool(_JOINED_TO_A_MARKER.match(before))
 
 
 def _keep_if_code(opening: "Token", closing: "Token", before: str) -> None:
@@ -65,7 +67,8 @@ def _keep_if_code(opening: "Token", closing: "Token", before: str) -> None:
     if opening.markup == "autolink":
         marks = "<", ">"
     elif _ENDS_A_NAME.match(before):
-        marks = "[", f"]({unquote(target)})"
+        title = f' "{opening.attrs["title"]}"' if "title" in opening.attrs else ""
+        marks = "[", f"]({unquote(target)}{title})"
     else:
         return
     as_text(opening, marks[0])

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from openprogram.text.controls import plain
 from openprogram.text.rows import Row, Span
-from openprogram.widgets.markdown.dialect import LINE_BREAK, keep_literal_markers
+from openprogram.widgets.markdown.dialect import keep_literal_markers
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -58,7 +58,7 @@ def inline_spans(text: str, style: str = "") -> Row:
             ]
         elif token.type.endswith("break"):
             spans.append(("\n", ""))
-        elif content := plain(LINE_BREAK.sub("\n", token.content)).replace("\t", " "):
+        elif content := plain(token.content).replace("\t", " "):
             for is_bold, piece in zip(cycle((False, True)), _CJK_BOLD.split(content)):
                 own = f"{styles[-1]} bold" if is_bold else styles[-1]
                 spans += [(piece, own)] if target and piece else _with_urls(piece, own)

@@ -37,7 +37,7 @@ _NETWORK_REFUSED = re.compile(
 )
 _DENIED = re.compile(r"Permission denied|Operation not permitted|EACCES|EPERM")
 _REFUSED = re.compile(rf"{_DENIED.pattern}|resource busy")
-_MISSING = re.compile(r"No such file|ENOENT|MODULE_NOT_FOUND|ModuleNotFound|not found")
+_MISSING = re.compile(r"No such file|ENOENT|MODULE_NOT_FOUND|ModuleNotFound")
 _NAME = re.compile(r"[\w.-]+")
 _MOST_NAMED = 5
 _ABSENT = re.compile(r"command not found|(/home/|/Users/|/root/).*No such file")
@@ -53,16 +53,17 @@ class Sandbox:
     ruled_out: Sequence[str]  # the names of what the user's rules hide
 
     def explain(self, command: str, output: str, code: int | None) -> list[str]:
-        return self._tell_of_rules(command, output, code != 0) or self._advise(output, code)
+        note = self._tell_of_rules(command, output, code != 0)
+        return note if note and HIDDEN in output else note + self._advise(output, code)
 
     def _tell_of_rules(self, command: str, output: str, failed: bool) -> list[str]:
         """With no advice on getting round them."""
         words = set(_NAME.findall(command))
-        names = [name for name in self.ruled_out if name in words]
+        names, doubt = [name for name in self.ruled_out if name in words], ""
         if not names and (HIDDEN in output or (failed and _MISSING.search(output))):
-            names = list(self.ruled_out)
+            names, doubt = list(self.ruled_out), " That may or may not matter here."
         listed = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
-        return [f"[The user's read rules hide {listed} from commands.]"] if names else []
+        return [f"[The user's read rules hide {listed} from commands.{doubt}]"] if names else []
 
     def _advise(self, output: str, code: int | None) -> list[str]:
         if not (cause := self._suspect(output, failed=code != 0)):

@@ -47,7 +47,7 @@ def test_a_fork_outlives_its_origin_and_the_store_goes_with_the_last(app):
     app.send("/delete --yes")
     until(lambda: app.send("/status") and not any(app.home.glob("checkpoints/*")))
     write(app, "again")
-    assert "Restored: a.txt" in app.send("/undo --yes")
+    assert "Changed back: a.txt" in app.send("/undo --yes")
 
 
 def test_the_store_of_a_folder_that_is_gone_is_removed(world):

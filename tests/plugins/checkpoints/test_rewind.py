@@ -58,7 +58,7 @@ def test_shell_changes_and_nested_repositories_rewind(app):
     app.call("edit", path="lib/a.txt", old_text="a", new_text="A")
     assert app.call("bash", command="rm b.txt; echo x > c.txt").changed == ["b.txt", "c.txt"]
     app.answers = ["1", "files", "yes"]
-    assert "Restored: b.txt, c.txt, lib/a.txt." in app.send("/rewind")
+    assert "Changed back: b.txt, c.txt, lib/a.txt." in app.send("/rewind")
     assert picture(app.cwd) == before
     app.send("next")
     assert "b.txt, c.txt, lib/a.txt" in str(app.requests[-1].messages)
@@ -117,7 +117,7 @@ def test_a_large_undo_is_counted_and_told_briefly(app):
     app.call("bash", command=f"touch f{{100..328}} # {'long ' * 20}")
     said = app.send("/undo --yes")
     assert said.startswith("229 files:\ndelete    f100\n")
-    assert "Restored: f100, f101, f102 and 226 others." in said
+    assert "Changed back: f100, f101, f102 and 226 others." in said
     assert "…. /rewind undo" in said
 
 

@@ -81,6 +81,8 @@ def test_a_rule_is_blamed_only_for_what_it_may_have_caused(home):
     put(home / "project/vendor/tool")
     with Harness(home, config='[permissions]\ndeny = ["read(.env)", "read(vendor/**)"]') as app:
         assert "rule" not in bash(app, "echo os.environ; false").output
+        assert "rule" not in bash(app, "no-such-program").output
+        assert "may have blocked" in bash(app, "ls vendor; touch ~/a").output
         assert "hide vendor" in bash(app, "ls vendor").output
         assert "hide .env, vendor" in bash(app, "cat ven*/tool").output
 
