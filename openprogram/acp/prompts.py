@@ -29,7 +29,7 @@ def submission(blocks: Sequence[object], cwd: str) -> Submit:
                 words = f"[image #{sum(each.is_image for each in attachments) + 1}]"
                 attachments.append(_image(words, block.data))
             case schema.ResourceContentBlock(uri=uri) if path := _path(uri, cwd):
-                words = as_mention(path).rstrip()
+                words = as_mention(path).rstrip() + "".join(uri.partition("#")[1:])
                 mentions.append(path)
             case schema.ResourceContentBlock():
                 words = f"[{block.name}]({block.uri})"

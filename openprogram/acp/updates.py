@@ -20,6 +20,7 @@ from openprogram.protocol.items import (
 )
 from openprogram.protocol.state import SessionState
 from openprogram.text.controls import plain
+from openprogram.text.fences import open_fence
 
 Update = (
     schema.UserMessageChunk
@@ -68,8 +69,8 @@ class Updates:
                 yield schema.ToolCallProgress(session_update="tool_call_update", **fields)
             case ToolCall():
                 yield schema.ToolCallStart(session_update="tool_call", **self.call_fields(item))
-            case Reply(discarded=True) if before:
-                yield remark("*That reply broke off, and is asked for again.*")
+            case Reply(discarded=True) if before and (fence := open_fence(item.text)):
+                yield _said(f"\n{fence}\n")  # a notice follows, and then the reply again
             case Reply(discarded=False) | Thinking(discarded=False):
                 told = len(before.text) if isinstance(before, Reply | Thinking) else 0
                 if text := item.text[told:]:

@@ -63,6 +63,8 @@ class Calls:
         if not isinstance(tool.arguments, type):
             return await tool.plan(dict(arguments), context)
         given = {name: value for name, value in arguments.items() if value is not None}
+        if "description" not in tool.arguments.__annotations__:
+            given.pop("description", None)  # a remark for the user, as other agents' tools take
         try:
             checked: object = msgspec.convert(given, tool.arguments, strict=False)
         except msgspec.ValidationError as error:

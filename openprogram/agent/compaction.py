@@ -20,6 +20,8 @@ FULL_AT = 0.8
 _RECENT = 0.25
 _RESULTS = 0.45
 
+_WORTH_IT = 0.98  # of the size before
+
 
 async def compact(
     items: Sequence[Item], overhead: int, window: int, summariser: Summariser, turns_kept: int
@@ -53,7 +55,11 @@ async def compact(
         results[call.id] = await summariser.result(call, share=1 / len(bulky))
     before, after = size_with(previous), size_with(draft)
     _require_room(min(before, after), window)
-    return replace(draft, before=before, after=after) if after < before else None
+    return (
+        replace(draft, before=before, after=after)
+        if after < before * _WORTH_IT or before > window
+        else None
+    )
 
 
 def _recent(fresh: list[list[Spoken]], window: int, turns_kept: int) -> list[list[Spoken]]:

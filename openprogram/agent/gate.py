@@ -1,10 +1,8 @@
 """The one permission gate. Every call of every tool passes it: deny beats ask, and ask allow."""
 
 import functools
-import glob
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,23 +13,21 @@ from openprogram.permissions import (
     Rules,
     Use,
     danger,
-    named_paths,
+    parse_line,
     suggest_rules,
 )
+from openprogram.permissions.named_files import changed_files, named_data, named_files
 from openprogram.permissions.rule import READING_TOOLS
-from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import ToolUse
 from openprogram.registry.project import Skill
-from openprogram.registry.tools import Action
+from openprogram.registry.tools import Action, Doing
 from openprogram.settings.config import Permissions
 from openprogram.settings.grants import Grants
 from openprogram.workspace import Workspace
 
 HARMLESS_KINDS = ("read", "search", "think")
 _STRICTNESS = ("allow", "ask", "deny")
-_MOST_GLOB_MATCHES = 1000
-_MOST_FOLDERS = 20
 
 
 class Verdict(NamedTuple):
@@ -84,17 +80,28 @@ class Gate:
             else None
         )
 
-    def ruled_out(self, tool: str, mode: Mode, action: Action) -> RuledOut:
+    def ruled_out(self, tool: str, mode: Mode, action: Action, of: Doing) -> RuledOut:
         """An ask rule counts too, unless the call names one of its files and so was asked about."""
-        tool = tool if tool in READING_TOOLS else "read"
-        patterns = self._deny.path_patterns(tool)
-        if mode != "yolo" and self._ask.has_any_for(tool):
-            files = (path for line in action.commands for path in self._named_data(line))
-            patterns |= self._ask.path_patterns(tool, sparing=[*action.paths, *files])
+        ruled = "write" if of == "changing" else tool if tool in READING_TOOLS else "read"
+        patterns = self._deny.path_patterns(ruled)
+        if mode != "yolo" and self._ask.has_any_for(ruled):
+            named = changed_files if of == "changing" else named_data
+            files = (path for line in action.commands for path in named(line, self._workspace))
+            patterns |= self._ask.path_patterns(ruled, sparing=[*action.paths, *files])
         return RuledOut(frozenset(patterns))
 
+    def _touching(self, rules: Rules, use: Use, call: ToolUse) -> Rule | None:
+        """A rule on files holds whichever tool would change them, or tell what they hold."""
+        uses = [use]
+        if call.kind == "edit":
+            uses += [Use("write", paths=use.paths)]
+            uses += [Use("read", paths=(path,)) for path in use.paths if os.path.exists(path)]
+        elif use.command and call.action.access != "read" and rules.has_any_for("write"):
+            uses += [Use("write", paths=(p,)) for p in changed_files(use.command, self._workspace)]
+        return next(filter(None, map(rules.touching, uses)), None)
+
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
-        if rule := _touching(self._deny, use, call):
+        if rule := self._touching(self._deny, use, call):
             return Verdict("deny", f"The rule {rule} denies it.")
         if state.mode == "yolo":
             return Verdict("allow", "yolo mode")
@@ -106,7 +113,7 @@ class Gate:
             return Verdict("deny", f"Plan mode changes nothing. {advice}")
         leaves_sandbox = call.action.access == "full"
         warning = " It would run outside the sandbox." * leaves_sandbox
-        if rule := _touching(self._ask, use, call):
+        if rule := self._touching(self._ask, use, call):
             return Verdict("ask", f"The rule {rule} says to ask.{warning}")
         if risk := use.command and (danger(use.command) or self._named_risk(use.command, call)):
             return Verdict("ask", risk + warning)
@@ -127,43 +134,27 @@ class Gate:
             if leaves_sandbox
             else [*own, *self._for_this_turn]
         )
-        if (part := self._rules(texts).uncovered(use)) is None:
+        rules = self._rules(texts)
+        if (part := rules.uncovered(use)) is None:
             return Verdict("allow", "a rule")
-        is_one_of_several = texts and use.command and part != use.command.strip()
-        reason = f"No rule allows `{part}`.{warning}" if is_one_of_several else _plain_reason(call)
-        return Verdict("ask", reason, suggested)
+        parts = parse_line(use.command).parts if texts and use.command else ()
+        if any(rules.uncovered(Use(use.tool, each.text)) is None for each in parts):
+            return Verdict("ask", f"No rule allows `{part}`.{warning}", suggested)
+        return Verdict("ask", _plain_reason(call), suggested)
 
     def _named_risk(self, command: str, call: ToolUse) -> str:
         """A word that names a file needn't read it, so even a deny rule only asks here."""
         workspace = self._workspace
         if call.action.access != "read":
-            for path in filter(workspace.is_secret, self._named_files(command)):
+            for path in filter(workspace.is_secret, named_files(command, workspace)):
                 return f"{workspace.display(path)} may hold secrets."
         # The sandbox hides what is denied, but not git's copy of it.
         is_hidden = call.action.access in ("read", "write") and "git" not in command
-        for path in self._named_data(command) if self._has_read_rules else ():
+        for path in named_data(command, workspace) if self._has_read_rules else ():
             ruled = self.rule_on_reading(path)
             if ruled and not (ruled.kind == "deny" and is_hidden):
                 return f"{workspace.display(path)} {ruled.reason}."
         return ""
-
-    def _named_data(self, command: str) -> Iterator[Path]:
-        """Not the programs that it runs."""
-        first_words = (words[0] for words in unwrap(command).commands)
-        programs = {self._workspace.resolve(w) for w in first_words if "/" in w and w.isprintable()}
-        return (p for p in self._named_files(command) if p not in programs)
-
-    def _named_files(self, command: str) -> Iterator[Path]:
-        """From where it starts, and from each folder that it changes to."""
-        resolve, folders = self._workspace.resolve, [self._workspace.cwd]
-        for program, *arguments in unwrap(command).commands:
-            if program in ("cd", "pushd") and arguments and arguments[-1].isprintable():
-                folders.append(
-                    resolve(os.path.join(folders[-1], os.path.expanduser(arguments[-1])))
-                )
-        for folder, name in product(dict.fromkeys(folders[:_MOST_FOLDERS]), named_paths(command)):
-            pattern = resolve(os.path.join(folder, os.path.expanduser(name)))
-            yield from map(resolve, islice(glob.iglob(str(pattern)), _MOST_GLOB_MATCHES))
 
     def _doubts(self, use: Use, call: ToolUse) -> Iterator[str]:
         """Only a rule of the user's that names the path settles one of these."""
@@ -188,14 +179,6 @@ class Gate:
 @functools.lru_cache(maxsize=64)
 def _parsed(texts: tuple[str, ...], root: Path) -> Rules:
     return Rules(map(Rule.parse, texts), root)
-
-
-def _touching(rules: Rules, use: Use, call: ToolUse) -> Rule | None:
-    """Whether an edit applies tells what its file holds, so a rule on reading counts too."""
-    existing = tuple(filter(os.path.exists, use.paths)) if call.kind == "edit" else ()
-    return rules.touching(use) or (
-        rules.touching(Use("read", paths=existing)) if existing else None
-    )
 
 
 def _mode_allows(state: SessionState, call: ToolUse) -> bool:

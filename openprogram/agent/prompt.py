@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -56,8 +56,18 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
 
 def _instruction_files(workspace: Workspace) -> Iterator[tuple[Path, Path | None]]:
     """Each file, from the most general, with the folder that it may not lead out of."""
-    for folder in (workspace.state_folder, *reversed(workspace.lineage())):
-        names = sorted(os.listdir(folder)) if os.access(folder, os.R_OK) else []
-        found = (folder / n for wanted in _INSTRUCTION_FILES for n in names if n.lower() == wanted)
-        if path := next(filter(Path.is_file, found), None):
-            yield path, None if folder == workspace.state_folder else workspace.root
+    own = _first_in(workspace.state_folder) or _first_in(Path.home() / ".claude")
+    if own:
+        yield own, None
+    for folder in reversed(workspace.lineage()):
+        shared = _first_in(folder) or _first_in(folder / ".claude")
+        for path in (shared, _first_in(folder, ("claude.local.md",))):
+            if path and path != own:
+                yield path, workspace.root
+
+
+def _first_in(folder: Path, wanted: Sequence[str] = _INSTRUCTION_FILES) -> Path | None:
+    """In any letter case. An empty one doesn't count."""
+    names = sorted(os.listdir(folder)) if os.access(f"{folder}/", os.R_OK) else []
+    found = (folder / name for each in wanted for name in names if name.lower() == each)
+    return next((path for path in found if path.is_file() and path.stat().st_size), None)

@@ -114,12 +114,13 @@ if TYPE_CHECKING:
         stream_reply,
     )
     from openprogram.text.credentials import has_credential, redact, redact_url
+    from openprogram.text.fences import open_fence
 else:
 
     def __getattr__(name: str) -> object:
         """What no plugin needs in order to start loads at first use."""
         if name in __all__:
-            for module in ("registry.dialects", "text.credentials"):
+            for module in ("registry.dialects", "text.credentials", "text.fences"):
                 if found := getattr(import_module(f"openprogram.{module}"), name, None):
                     return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -236,6 +237,7 @@ __all__ = [
     "markdown_table",
     "nearest",
     "needs_outside",
+    "open_fence",
     "plain",
     "plain_form",
     "redact",

@@ -7,9 +7,8 @@ import signal
 import stat
 import sys
 import threading
+from collections.abc import Callable
 from itertools import dropwhile
-
-import msgspec
 
 from openprogram.client.launch import Launch
 from openprogram.client.store import Client
@@ -49,22 +48,28 @@ def run_once(launch: Launch, *, as_json: bool, wait_for_stdin: bool) -> int:
     if launch.first_lines:
         raise UserError("With --print, --resume needs an id, and --demo has nothing to show.")
     client = Client(launch, attended=False)
-    run, action = _Run(client, as_json), client.find_action(prompt.text)
+    write_json = None
+    if as_json:
+        from openprogram.line.json_lines import JsonLines
+
+        write_json = JsonLines(launch.home).write
+    run, action = _Run(client, write_json), client.find_action(prompt.text)
     if action and action[0] == "doctor":
         return asyncio.run(run.examine(launch.home))
-    return asyncio.run(run.answer(submission(prompt, steer=False)))
+    return asyncio.run(run.answer(submission(prompt, steer=False), bool(launch.mode)))
 
 
 class _Run:
-    def __init__(self, client: Client, as_json: bool) -> None:
-        self._client, self._as_json = client, as_json
+    def __init__(self, client: Client, write_json: Callable[[Event], None] | None) -> None:
+        self._client, self._write_json = client, write_json
+        self._told: set[str] = set()
         self._items: dict[int, Item] = {}
         self._is_ours = False  # a resumed session may first finish someone else's turn
         self._first_id = 0
         self._awaited = ""  # our message, if another turn was running when it was sent
         client.on_event = self._on_event
 
-    async def answer(self, prompt: Submit) -> int:
+    async def answer(self, prompt: Submit, has_chosen_a_mode: bool) -> int:
         client, this = self._client, asyncio.current_task()
         link = asyncio.create_task(client.run())
         with contextlib.suppress(NotImplementedError):
@@ -77,6 +82,8 @@ class _Run:
             await until(
                 client, lambda: is_idle(client) or (is_command and client.link == "connected"), link
             )
+            if client.state.mode in ("yolo", "full-access") and not has_chosen_a_mode:
+                _complain(f"this session is in {client.state.mode} mode. --mode changes that.")
             self._is_ours, was_busy = True, client.state.busy
             self._first_id = max(client.transcript.order, default=0) + 1
             if action := client.find_action(prompt.text):
@@ -105,19 +112,16 @@ class _Run:
         await self._client.show_help(arguments, offered=("help", "doctor"))
 
     def _on_event(self, event: Event) -> None:
-        if self._as_json and (self._is_ours or isinstance(event, Attached)):
-            try:
-                sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
-                sys.stdout.buffer.flush()
-            except BrokenPipeError:  # nobody is reading, so stop the turn
-                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-                os.kill(os.getpid(), signal.SIGTERM)
+        if self._write_json and (self._is_ours or isinstance(event, Attached)):
+            self._write_json(event)
         match event:
             case Attached(page=page) if self._is_ours:
                 self._items |= {item.id: item for item in page.items if item.id >= self._first_id}
             case Shown(Notice(text, "warning" | "error")) | ItemChanged(Notice(text)):
-                _complain(text)
-            case Shown(Notice(text)) if not self._as_json:
+                if text not in self._told:  # a rewind tells both sessions
+                    self._told.add(text)
+                    _complain(text)
+            case Shown(Notice(text)) if not self._write_json:
                 print(plain(text))
             case ItemChanged(Compaction() as made):
                 _complain(wording.compacted(made))
@@ -156,7 +160,7 @@ class _Run:
         answer = "\n\n".join(
             each.text for each in last if isinstance(each, Reply) and not each.discarded
         )
-        if answer and not self._as_json:
+        if answer and not self._write_json:
             sys.stdout.buffer.write(plain(answer).rstrip().encode() + b"\n")
         refused = [call for call in said if isinstance(call, ToolCall) and call.status == "refused"]
         for call in refused:

@@ -86,6 +86,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     self._printer.echoed = line if keyboard.is_a_person else ""
                     self._unsent.save(client.state)
                     self._send(line)
+                elif client.transcript.queue and keyboard.is_a_person:
+                    self._send("/queue resume")
         except (EOFError, KeyboardInterrupt):
             if keyboard.is_a_person:
                 self._printer.say(f"\n{farewell(client.state, self._launch, self._flag)}", "dim")
@@ -97,7 +99,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         keyboard, queue = self._keyboard, self._client.transcript.queue
         if queue and keyboard.is_a_person:
             paused = f"Paused: {count(len(queue), 'queued message')}."
-            self._printer.say(f"{paused} /queue sends, edits or removes each.", "dim")
+            self._printer.say(f"{paused} Enter goes on, and /queue edits.", "dim")
         try:
             try:
                 return keyboard.message("You: ")
@@ -110,7 +112,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             if not keyboard.is_a_person:
                 raise
             self._printer.say(str(error), "red", "Error: ")
-            return ""
+            return self._next_line()
 
     def carry_out(self, line: str) -> None:
         if action := self._client.find_action(line):

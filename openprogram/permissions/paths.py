@@ -33,10 +33,10 @@ def named_paths(command: str) -> list[str]:
         if "://" not in word
         for candidate in (word, _PATH_MARK.split(word)[-1])
     )
-    return list(dict.fromkeys(filter(_could_be_path, candidates)))
+    return list(dict.fromkeys(filter(could_be_path, candidates)))
 
 
-def _could_be_path(word: str) -> bool:
+def could_be_path(word: str) -> bool:
     return 0 < len(word) <= _MAX_PATH and word.isprintable() and not word.startswith("-")
 
 

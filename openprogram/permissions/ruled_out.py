@@ -18,6 +18,10 @@ class RuledOut:
         """The files and whole folders that need no search to be found."""
         return [base for base, rest in self.patterns if rest == "/**"]
 
+    def covers_all_in(self, folder: str) -> bool:
+        """Even files that don't exist yet."""
+        return bool(self.among(folder, ["\0"]))
+
     def among(self, folder: str | Path, names: Sequence[str]) -> set[str]:
         """Quick for very many names under one real folder. A folder's name ends in a slash."""
         inside, found = os.path.join(folder, ""), set()

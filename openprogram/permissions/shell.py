@@ -51,6 +51,7 @@ class ShellLine:
     side_effects: tuple[str, ...] = ()  # the source of each write and assignment by bash itself
     operands: tuple[str, ...] = ()  # redirection targets, assigned values and a loop's words
     inputs: tuple[str, ...] = ()  # here-documents and here-strings
+    written: tuple[str, ...] = ()  # the targets of redirections that write
     reads_files: bool = False  # by a redirection
 
 
@@ -72,6 +73,7 @@ def parse_line(command: str) -> ShellLine:
         side_effects=tuple(text_of(node) for node, _ in nodes if _has_side_effect(node, source)),
         operands=tuple(spelling(word) for node, _ in nodes for word in _operands(node)),
         inputs=tuple(text for node, _ in nodes if (text := _input(node))),
+        written=tuple(spelling(word) for node, _ in nodes for word in _written(node)),
         reads_files=any(_reads_file(node) for node, _ in nodes),
     )
 
@@ -171,6 +173,11 @@ def _operands(node: Node) -> list[Node]:
     if node.type in ("variable_assignment", "for_statement"):
         return node.children_by_field_name("value")
     return []
+
+
+def _written(node: Node) -> list[Node]:
+    is_output = node.type == "file_redirect" and any(">" in each.type for each in node.children)
+    return _operands(node)[:1] if is_output else []
 
 
 def _reads_file(node: Node) -> bool:

@@ -49,11 +49,13 @@ class Unwrapped:
     piped: list[Words] = field(default_factory=list)
     writing: list[Words] = field(default_factory=list)  # redirected into a file
     operands: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
     is_understood: bool = True
 
     def add_line(self, text: str, depth: int, is_piped: bool) -> None:
         line = parse_line(text)
         self.operands += line.operands
+        self.written += line.written
         self.writing += (part.spellings for part in line.parts if part.writes_file)
         for part in line.parts:
             self.add_command(part.spellings, line, depth, is_piped or part.is_piped)

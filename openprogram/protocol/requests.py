@@ -42,6 +42,7 @@ class Submit(_Request, frozen=True, tag="submit"):
     mentions: list[str] = []  # paths to attach, where they exist
     pastes: list[tuple[int, int]] = []
     steer: bool = True
+    in_order: bool = False  # behind the queue, even a paused one
 
 
 class Cancel(_Request, frozen=True, tag="cancel"):

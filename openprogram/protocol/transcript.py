@@ -23,6 +23,7 @@ class Transcript:
         self.first = 0  # the number of `order[0]`: an item keeps its own as older ones come and go
         self.revision = 0  # rises whenever an item changes
         self._unfinished: set[int] = set()
+        self._waiting: dict[int, ToolCall] = {}
         self._last_local_id = 0
 
     def apply(self, event: events.SessionEvent) -> None:
@@ -81,8 +82,8 @@ class Transcript:
         return [self.items[id] for id in sorted(self._unfinished)]
 
     def waiting(self) -> list[ToolCall]:
-        calls = (item for item in self.unfinished() if isinstance(item, ToolCall))
-        return [call for call in calls if call.status == "waiting"]
+        """Whichever has waited longest is first, so that a card stays until it is answered."""
+        return list(self._waiting.values())
 
     def _attach(self, event: events.Attached) -> None:
         items = event.page.items
@@ -90,7 +91,7 @@ class Transcript:
         missed_an_end = bool(items) and any(id < items[0].id for id in self._unfinished)
         if not overlaps or missed_an_end:
             self.items, self.order, self._unfinished = {}, [], set()
-            self.calls = {}
+            self.calls, self._waiting = {}, {}
             self.has_older, self.first = event.page.has_older, 0
             self.revision += 1
         self.state, self.queue = event.state, event.queue
@@ -106,6 +107,10 @@ class Transcript:
             self.order.append(item.id)
         if isinstance(item, ToolCall):
             self.calls[item.id] = item
+            if item.status == "waiting":
+                self._waiting[item.id] = item
+            else:
+                self._waiting.pop(item.id, None)
             self.calls_revision += 1
         self.items[item.id] = item
         self.revision += 1

@@ -138,9 +138,14 @@ def has_credential(text: str) -> bool:
     return any(key in text for key in tuple(_known_keys)) or any(_secrets(text))
 
 
-def redact(text: str) -> str:
+def redact_known_keys(text: str) -> str:
     for key in tuple(_known_keys):  # a copy, as an export runs in a thread
         text = text.replace(key, REDACTED)
+    return text
+
+
+def redact(text: str) -> str:
+    text = redact_known_keys(text)
     pieces: list[str] = []
     at = 0
     for start, end in sorted(_secrets(text)):

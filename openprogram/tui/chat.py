@@ -64,6 +64,7 @@ class Chat:
         self.overlay = Signal[Callable[[], Element] | None](None)
         self.set_aside = Signal(0)  # the approval whose card was closed
         self.changing_mode = asyncio.Lock()
+        self.is_from_the_queue = False  # the draft, which then goes back there
         self.last_key = ""
         self.pressed_at: dict[str, float] = {}
 

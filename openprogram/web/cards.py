@@ -1,7 +1,7 @@
 """What asks the user for something: an approval, or a command's question."""
 
 from openprogram.front import approvals
-from openprogram.front.wording import call_name, call_request
+from openprogram.front.wording import LONGEST_TITLE, call_name, call_request
 from openprogram.protocol.events import Choice, Question
 from openprogram.protocol.items import ToolCall
 from openprogram.protocol.requests import Answer
@@ -18,7 +18,7 @@ def approval(call: ToolCall) -> Html:
     replies = approvals.replies_to(call)
     return tag(
         "fieldset.card",
-        tag("h2", call.question) if call.question else _request(call),
+        _asking(call.question) if call.question else _request(call),
         tag("div.replies", *map(_reply, replies)),
         *(_words(call, reply) for reply in replies if not reply.decision),
         some("p.muted", visible(approvals.lasting_rules(call))),
@@ -56,6 +56,12 @@ def question(asked: Question) -> Html:
 def _choice(asked: Question, choice: Choice) -> Html:
     sends = Answer(asked.id, choice.value)
     return button("button", sends, tag("span", choice.label), some("span.muted", choice.detail))
+
+
+def _asking(words: str) -> Html:
+    if len(words) <= LONGEST_TITLE:
+        return tag("h2", words)
+    return join((tag("h2", "The agent asks"), tag("div.request", markdown(words), tabindex="0")))
 
 
 def _request(call: ToolCall) -> Html:

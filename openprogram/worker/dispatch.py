@@ -102,7 +102,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         and not message.snippets
     )
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
-        seat.turns.submit(message, scope, request.key, joins_the_turn)
+        seat.turns.submit(message, scope, request.key, joins_the_turn, request.in_order)
     return True
 
 

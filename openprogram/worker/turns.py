@@ -70,11 +70,13 @@ class Turns:
         if self._bound:
             self._bound.project.start(self._bound.announce(SessionClosed()))
 
-    def submit(self, message: UserMessage, scope: Scope, key: str, steer: bool) -> None:
+    def submit(
+        self, message: UserMessage, scope: Scope, key: str, steer: bool, in_order: bool
+    ) -> None:
         session = self.session
         notes = map(Attachment.note, session.state.for_model)
         message = replace(message, attachments=[*notes, *message.attachments])
-        if not self.task:
+        if not self.task and not (in_order and session.queue):
             # What a stop has held back may be the very thing that this message corrects.
             stays_paused = session.state.queue_paused and bool(session.queue)
             self._start(message, scope, key=key, for_model=[], queue_paused=stays_paused)

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import re
 import sqlite3
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from openprogram.api import Check, CommandContext, UserError, home_relative
@@ -17,7 +19,15 @@ async def run_all(context: CommandContext) -> list[Check]:
         _model(context),
         _of_plugins(context),
     )
-    return [database, model, *of_plugins]
+    return [database, model, *of_plugins, *_unread_settings(context.project.workspace.root)]
+
+
+def _unread_settings(root: Path) -> Iterator[Check]:
+    for path in (root / ".claude/settings.json", root / ".claude/settings.local.json"):
+        with contextlib.suppress(OSError):
+            if re.search(rb'"(deny|ask|hooks)"', path.read_bytes()):
+                advice = "Copy its rules and hooks to .openprogram/config.toml."
+                yield Check("Files", True, f"{path.relative_to(root)} is not read. {advice}")
 
 
 def _database(path: Path) -> Check:

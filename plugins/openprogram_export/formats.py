@@ -1,7 +1,6 @@
 """A record as markdown, plain text or JSON."""
 
 import json
-import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -19,11 +18,10 @@ from openprogram.api import (
     TurnEnd,
     UserMessage,
     fenced,
+    open_fence,
     plain,
 )
 from openprogram_export.record import Record
-
-_FENCE = re.compile(r"^( *)(`{3,}(?=[^`\n]*$)|~{3,})(.*)", re.MULTILINE)
 
 
 class Section(NamedTuple):
@@ -56,13 +54,7 @@ FORMATS: dict[str, Callable[[Record], str]] = {"md": as_markdown, "txt": as_text
 
 def _closed(markdown: str) -> str:
     """A reply that was stopped inside a fence would take the rest of the file with it."""
-    opening = ""
-    for indent, fence, rest in _FENCE.findall(markdown):
-        if not opening:
-            opening = indent + fence
-        elif fence.startswith(opening.lstrip()) and not rest.strip():
-            opening = ""
-    return f"{markdown.rstrip()}\n{opening}".rstrip()
+    return f"{markdown.rstrip()}\n{open_fence(markdown)}".rstrip()
 
 
 def _facts(record: Record) -> list[str]:

@@ -36,7 +36,7 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
             shell = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", hook.command),
                 cwd=project.workspace.cwd,
-                env=project.environment,
+                env={**project.environment, "CLAUDE_PROJECT_DIR": str(project.workspace.root)},
                 stdin=stdin,
                 stdout=stdout.inlet,
                 stderr=stderr.inlet,

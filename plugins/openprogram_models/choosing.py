@@ -8,6 +8,7 @@ from openprogram.api import (
     ModelInfo,
     Provider,
     UserError,
+    joined,
     markdown_table,
     redact_url,
 )
@@ -108,7 +109,8 @@ async def _pick_server(context: CommandContext) -> Provider:
     if name == _ELSEWHERE:
         name = "server"
         url = (await context.user.ask("Its address, such as http://localhost:8000/v1")).strip()
-        url = url if "://" in url else f"http://{url}"
+        url = (url if "://" in url else f"http://{url}").rstrip("/")
+        url = url if "/" in url.partition("://")[2] else f"{url}/v1"
         context.save_setting("providers", name, "base_url", value=url)
     return context.models.provider(name)
 
@@ -126,10 +128,14 @@ async def _pick_model(context: CommandContext, provider: Provider) -> None:
             raise
         user.tell(str(error))  # the way out, to another provider, must stay open
         offered = []
-    offered.sort(key=lambda info: info.name != provider.default_model)
+    current = context.state.model.partition("/")[2] if is_in_use else ""
+    offered.sort(key=lambda info: (info.name != current, info.name != provider.default_model))
     example = "a path to a GGUF file, or owner/repository" if provider.kind == "embedded" else ""
     choices = [
-        *(Choice(info.name, info.name, info.detail) for info in offered),
+        *(
+            Choice(i.name, i.name, joined("in use" * (i.name == current), i.detail))
+            for i in offered
+        ),
         Choice(_BY_NAME, "Type a name…", example),
         Choice(_ELSEWHERE, "Another provider…"),
     ]

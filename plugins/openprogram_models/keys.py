@@ -39,9 +39,10 @@ async def pick_service(context: CommandContext) -> Provider:
 async def ask_for_key(context: CommandContext, provider: Provider) -> None:
     if provider.kind not in ("service", "server"):
         raise UserError(f"{provider.title} needs no key. Try /model {provider.name}.")
-    refusal = UserError("No key was given.")
+    refusal, prompt = UserError("No key was given."), f"Paste your {provider.title} key"
+    title = prompt
     while True:
-        key = (await context.user.ask(f"Paste your {provider.title} key", secret=True)).strip()
+        key = (await context.user.ask(title, secret=True)).strip()
         if not key:
             raise refusal
         context.user.progress(f"Checking the key with {provider.title}")
@@ -49,8 +50,7 @@ async def ask_for_key(context: CommandContext, provider: Provider) -> None:
             await context.models.log_in(provider, key)
             break
         except UserError as error:
-            context.user.warn(str(error))
-            refusal = UserError("No key is saved.")
+            refusal, title = error, f"{error} {prompt}"
     context.user.tell(f"The key works, and is stored.{_environment_note(context, provider)}")
 
 

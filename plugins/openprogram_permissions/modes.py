@@ -13,7 +13,8 @@ MEANINGS: dict[Mode, str] = {
 
 
 async def choices(context: CommandContext) -> list[Choice]:
-    return [Choice(name, name, meaning) for name, meaning in MEANINGS.items()]
+    marks = {context.state.mode: " · in use"}
+    return [Choice(name, name, meaning + marks.get(name, "")) for name, meaning in MEANINGS.items()]
 
 
 async def mode(context: CommandContext) -> None:

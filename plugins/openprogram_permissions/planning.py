@@ -16,6 +16,7 @@ _BRIEF = (
     "then reply with a short, concrete plan. The user will approve it or ask for changes."
 )
 _OVER = "Plan mode is off."
+_NOT_YET = "Not yet"
 _YES = ("y", "yes", "ok", "okay", "go", "go ahead", "approve")
 _GO_AHEADS: dict[str, Mode] = {
     "Approve, and ask before each edit": "ask",
@@ -41,7 +42,8 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
         return _BRIEF if is_planning else _OVER
     if not (isinstance(event, Replied) and is_planning and session.is_attended):
         return None
-    answer = await session.ask("Go ahead with the plan above?", list(_GO_AHEADS))
+    answer = await session.ask("Go ahead with the plan above?", [*_GO_AHEADS, _NOT_YET])
+    answer = "" if answer == _NOT_YET else answer
     if answer in _GO_AHEADS:
         session.set_mode(_GO_AHEADS[answer])
     elif answer.lower().strip(" .!") not in _YES:

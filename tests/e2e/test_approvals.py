@@ -1,6 +1,10 @@
 import os
 import sys
 
+from openprogram.protocol.events import ItemChanged
+from openprogram.protocol.items import ToolCall
+from openprogram.protocol.state import SessionState
+from openprogram.protocol.transcript import Transcript
 from support.model import Gate, call
 from support.world import COMMAND
 
@@ -159,6 +163,13 @@ def test_the_side_panel_tells_of_an_undo(world, model):
     app.wait(lambda: world.sessions()[0]["state"] == "completed")
     app.enter("/undo --yes")
     app.see("rolled back")
+
+
+def test_a_card_stays_when_an_earlier_call_begins_to_wait():
+    transcript = Transcript(SessionState("s", "/"))
+    for id, status in ((1, "pending"), (2, "waiting"), (1, "waiting")):
+        transcript.apply(ItemChanged(ToolCall("", "bash", status=status, id=id)))
+    assert [each.id for each in transcript.waiting()] == [2, 1]
 
 
 def test_yolo_must_be_typed(world):

@@ -85,3 +85,21 @@ def test_a_script_gets_its_own_answer_and_leaves_a_paused_queue_alone(app, world
     app.exit_status()
     assert world.run("-c", "-p", "mine").stdout == "For the script.\n"
     assert "later" in world.run("-c", "-p", "/queue").stdout and len(model.requests) == 2
+
+
+def test_an_edited_message_keeps_its_place_in_a_paused_queue(app, model):
+    model.reply("Working", Gate())
+    app.enter("go")
+    app.see("Working")
+    for text in ("write", "commit"):
+        app.enter(f"/queue {text}")
+        app.see(f"queued    {text}")
+    app.press("escape")
+    app.see("Stopped")
+    app.press("up")
+    app.see_draft("commit")
+    app.enter(" it")
+    app.see("queued    commit it")
+    app.press("enter")
+    app.wait(lambda: len(model.requests) == 3)
+    assert model.said("user")[-2:] == ["write", "commit it"]

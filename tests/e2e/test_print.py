@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -240,3 +241,19 @@ def test_a_slip_on_the_command_line_is_named_on_stderr(world, line, said):
 def test_a_prompt_needs_no_subcommand(world, model):
     assert "Nothing is scripted" in world.run("--mode", "auto", "fix the bug").stdout
     assert model.said("user") == ["fix the bug"]
+
+
+def test_json_leaves_out_the_providers_key(world, model):
+    world.write("notes.txt", KEY)
+    model.reply(call("read", path="notes.txt"))
+    printed = world.run("-p", "--json", "go").stdout
+    assert KEY not in printed and "[redacted]" in printed
+
+
+def test_instructions_kept_for_claude_code_are_read(world, model):
+    names = ("~/.claude/CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    world.write("AGENTS.md", "")
+    for number, name in enumerate(names):
+        world.write(name, f"<mark {number}>")
+    world.run("-p", "go")
+    assert re.findall("<mark (.)>", model.said("system")[0]) == ["0", "1", "2"]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from openprogram.api.testing import Harness
+from support import needs
 from support.model import Gate, call
 from support.waiting import until
 
@@ -116,3 +117,20 @@ def test_an_escape_that_toml_has_eaten_is_named(world):
     world.configure('[permissions]\ndeny = ["read(data\\backup)"]')
     said = world.run("-p", "go").stderr
     assert "line 2" in said and said.count("single quotes") == 1
+
+
+@pytest.mark.parametrize("rule", ["edit(db/made/**)", "Write(**/made/**)", "edit(*.sql)"])
+def test_a_rule_on_editing_holds_for_commands_too(tmp_path, rule):
+    needs.program("bwrap")
+    with Harness(tmp_path, config=f'[permissions]\ndeny = ["{rule}"]') as app:
+        (file := app.cwd / "db/made/a.sql").parent.mkdir(parents=True)
+        file.write_text("old")
+        app.send("/mode auto")
+        for command in ("rm db/made/a.sql", "cd db && echo >made/b.sql", "sed -i s/o/n/ db/*/*"):
+            assert app.call("bash", command=command, access="full").status == "denied"
+        assert app.call("edit", path=str(file), old_text="old", new_text="").status == "denied"
+        found = app.call(
+            "bash", command="mv db x; find . -type f | xargs sed -i s/o/n/; : >>$(ls db/*/*)"
+        )
+        assert "edit rules" in found.output and file.read_text() == "old"
+        assert app.call("bash", command="cp db/made/a.sql copy; cat <db/made/a.sql").output == "old"

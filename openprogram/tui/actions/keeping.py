@@ -25,6 +25,7 @@ def keep_drafts(chat: Chat) -> None:
 
     def on_change() -> None:
         nonlocal is_due
+        chat.is_from_the_queue &= chat.has_draft
         if chat.has_draft and not chat.terminal.inputs and not chat.editor.document.chips:
             save_draft(chat)
         elif not is_due:

@@ -4,11 +4,12 @@ import contextlib
 import inspect
 from collections.abc import Awaitable, Coroutine, Iterator
 
+from msgspec.structs import replace
+
 from openprogram.errors import UserError
 from openprogram.front.submitting import submission
-from openprogram.protocol.items import UserMessage
 from openprogram.protocol.requests import Cancel, Decide, SetMode, Unqueue
-from openprogram.protocol.state import Mode
+from openprogram.protocol.state import Mode, Queued
 from openprogram.text.document import Document
 from openprogram.tui.actions import keeping, programs
 from openprogram.tui.chat import Chat
@@ -23,6 +24,7 @@ def send(chat: Chat, *, steer: bool = True) -> None:
         if chat.client.transcript.queue and chat.client.state.queue_paused:
             submit(chat, Document("/queue resume"))
         return
+    steer = steer and not chat.is_from_the_queue
     chat.editor.reset(chat.history.end_walk())
     chat.history.remember(document)
     if vim := chat.vim.value:
@@ -73,21 +75,23 @@ def deliver(
         del chat.in_flight[request.key]
         keeping.save_draft(chat)
 
-    request = submission(document, key, steer=steer)
+    request = replace(submission(document, key, steer=steer), in_order=not steer)
     chat.in_flight[request.key] = document
     keeping.save_draft(chat)
     return send_and_forget()
 
 
 def edit_queued(chat: Chat) -> bool:
-    async def take(message: UserMessage) -> None:
+    async def take(queued: Queued) -> None:
+        message = queued.message
         was_waiting = await chat.client.request(Unqueue(message))
         items = chat.client.transcript.items.values()  # a resent request finds it gone too
         if was_waiting or all(getattr(item, "text", None) != message.text for item in items):
             chat.give_back(unsent_draft([message]))
+            chat.is_from_the_queue = not queued.steer
 
     if applies := bool(chat.client.transcript.queue) and not chat.has_draft:
-        chat.client.spawn(take(chat.client.transcript.queue[-1].message))
+        chat.client.spawn(take(chat.client.transcript.queue[-1]))
     return applies
 
 

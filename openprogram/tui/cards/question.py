@@ -15,8 +15,10 @@ from openprogram.ink import (
     use_window_size,
 )
 from openprogram.protocol.events import Question
+from openprogram.text.controls import TAB_CELLS, plain
+from openprogram.text.rows import GUTTER, blank
 from openprogram.tui.cards.card import CARD_PRIORITY, Breath, Card, Scrollable
-from openprogram.widgets.block import text_block
+from openprogram.widgets.block import Block, wrapped
 from openprogram.widgets.editor import Editor
 from openprogram.widgets.hints import Hints
 from openprogram.widgets.options import Option
@@ -46,9 +48,7 @@ def PickCard(
     on_answer: Callable[[int | None], object],
     details: str = "",
 ) -> Element:
-    viewport = use_memo(
-        lambda: Viewport(Page([text_block(line, indent=4) for line in details.split("\n")])), []
-    )
+    viewport = use_memo(lambda: Viewport(Page([_detail(line) for line in details.split("\n")])), [])
     rows = use_window_size()[1]
     use_modal(lambda: on_answer(None))
     return Card(
@@ -58,6 +58,11 @@ def PickCard(
         Box(Picker(options, on_answer, CARD_PRIORITY), shrink=0 if details else 1),
         footer=Hints(("↑↓", "move"), ("enter", "choose"), ("esc", "close"), active=False),
     )
+
+
+def _detail(line: str) -> Block:
+    row = ((plain(line).expandtabs(TAB_CELLS), ""),)
+    return wrapped(row, blank(4, GUTTER), blank(6, GUTTER))
 
 
 @component

@@ -1,15 +1,19 @@
 // Approvals and questions. An approval never takes the focus from the composer, so typing can't
 // answer it.
 
+import { giveBack } from "./composer.js";
 import { $, complain } from "./dom.js";
 import { request } from "./link.js";
 
 const QUIET_MS = 500;
 const approval = $("approval");
 const question = $("question");
+let answered = "";
 
 export function showApproval(html) {
   const hadFocus = approval.contains(document.activeElement);
+  const words = approval.querySelector('form[data-reply="f"] textarea')?.value;
+  if (words && words !== answered) giveBack(words); // it was settled elsewhere meanwhile
   approval.innerHTML = html;
   if (hadFocus) $("draft").focus();
   const card = approval.firstChild;
@@ -55,6 +59,7 @@ approval.onsubmit = (event) => {
   event.preventDefault();
   const { item, reply } = event.target.dataset;
   const text = event.target.querySelector("textarea").value.toWellFormed();
+  answered = event.target.querySelector("textarea").value;
   request({ type: "respond", item: Number(item), text, is_edit: reply === "e" }).catch(complain);
 };
 

@@ -2,13 +2,14 @@
 
 const KEPT = 100;
 const LONGEST = 10_000;
+const HOLDS_A_KEY = /^\/login +\S+ +\S/i;
 let entries = JSON.parse(sessionStorage.history ?? "[]"); // newest first
 let walk = []; // by steps back, with any changes made on the way; 0 is the draft
 let steps = 0;
 
 export function remember(text) {
   [walk, steps] = [[], 0];
-  if (text.length > LONGEST || text === entries[0]) return;
+  if (text.length > LONGEST || text === entries[0] || HOLDS_A_KEY.test(text)) return;
   entries = [text, ...entries].slice(0, KEPT);
   sessionStorage.history = JSON.stringify(entries);
 }

@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from openprogram.api import RuledOut, Session, UserError
+from openprogram.api import Session, UserError
 from openprogram_bash.sandbox.git_index import HEEDS_STAND_INS, stand_ins
 from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
-from openprogram_bash.sandbox.survey import Survey
+from openprogram_bash.sandbox.survey import FileRules, Survey
 from openprogram_bash.sandbox.toolchains import toolchains
 from openprogram_bash.sandbox.watch import Watch
 
@@ -51,8 +51,12 @@ class Sandbox:
     watch: Watch
     foreign_owner: int  # of the project's folders, if root runs this; or 0
     ruled_out: Sequence[str]  # the names of what the user's rules hide
+    frozen: Sequence[str]  # and of what they keep from changing
 
     def explain(self, command: str, output: str, code: int | None) -> list[str]:
+        refused = set(_NAME.findall(output)) if _WRITE_REFUSED.search(output) else set()
+        if name := next((each for each in self.frozen if each in refused), ""):
+            return [f"[The user's edit rules keep commands from changing {name}.]"]
         note = self._tell_of_rules(command, output, code != 0)
         return note if note and HIDDEN in output else note + self._advise(output, code)
 
@@ -95,7 +99,7 @@ class Sandbox:
         return ""
 
 
-async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
+async def confine(level: Level, session: Session, rules: FileRules) -> Sandbox:
     program, problem = await probe(session)
     if problem:
         raise UserError(f"The sandbox stopped working, so nothing ran. {problem}")
@@ -115,9 +119,10 @@ async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
         policy.reveal(filter(Path.is_dir, scripts))
         policy.reveal_programs(toolchains(given.get("PATH", ""), workspace))
-        secrets, ruled_out, gits = survey.find(policy.readable, home, rules)
-        ruled_out = sorted({*ruled_out, *filter(os.path.exists, rules.named())})
-        policy.protect(gits)
+        secrets, ruled_out, frozen, gits = survey.find(policy.readable, home, rules)
+        ruled_out = sorted({*ruled_out, *filter(os.path.exists, rules.unreadable.named())})
+        frozen = sorted({*frozen, *filter(os.path.exists, rules.unchangeable.named())})
+        policy.protect([*gits, *frozen])
         policy.set("hide", ruled_out)
         policy.pin()
         policy.set("hide", [*secrets, *host_sockets()])
@@ -130,10 +135,16 @@ async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
             environment |= private.cache_variables(Path(given.get("CARGO_HOME") or home / ".cargo"))
         watch = Watch(policy.protected if level == "write" else (), private.aside)
         launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
-        names = list(dict.fromkeys(path.name for path in ruled_out))
-        return Sandbox(level, launcher, environment, watch, _foreign_owner(policy.folders), names)
+        owner = _foreign_owner(policy.folders)
+        return Sandbox(
+            level, launcher, environment, watch, owner, _names(ruled_out), _names(frozen)
+        )
 
     return await asyncio.to_thread(prepare)
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    return list(dict.fromkeys(path.name for path in paths))
 
 
 def _foreign_owner(folders: Sequence[Path]) -> int:

@@ -17,9 +17,15 @@ _SKIPPED = frozenset(("node_modules", "site-packages", "__pycache__"))
 _CLOCK_GRAIN_NS = 2 * 10**9
 
 
+class FileRules(NamedTuple):
+    unreadable: RuledOut = RuledOut()
+    unchangeable: RuledOut = RuledOut()
+
+
 class Guarded(NamedTuple):
     secrets: list[Path]
-    ruled_out: list[Path]
+    unreadable: list[Path]
+    unchangeable: list[Path]
     gits: list[Path]  # every `.git`, as git runs the hooks and obeys the config of a nested one too
 
 
@@ -27,7 +33,8 @@ class _Listing(NamedTuple):
     changed: int | None  # None if so lately that another change may not show
     folders: list[str]
     secrets: list[str]
-    ruled_out: list[str]
+    unreadable: list[str]
+    unchangeable: list[str]
     gits: list[str]
 
 
@@ -36,10 +43,10 @@ class Survey:
 
     def __init__(self) -> None:
         self._listings: dict[str, _Listing] = {}
-        self._rules = RuledOut()
+        self._rules = FileRules()
         self._lock = threading.Lock()
 
-    def find(self, tops: Iterable[Path], home: Path, rules: RuledOut) -> Guarded:
+    def find(self, tops: Iterable[Path], home: Path, rules: FileRules) -> Guarded:
         """Blocks."""
         with self._lock:  # sessions share it, and their rules may differ
             if rules != self._rules:
@@ -49,7 +56,7 @@ class Survey:
     def _walk(self, starts: set[str], home: str) -> Guarded:
         """Home's dot folders hold toolchains, and the policy has its own rules for them."""
         deadline, dotted = time.monotonic() + MAX_SECONDS, f"{home}{os.sep}."
-        pending, found, visited = list(starts), Guarded([], [], []), {}
+        pending, found, visited = list(starts), Guarded([], [], [], []), {}
         while pending:
             folder = pending.pop()
             try:
@@ -62,7 +69,8 @@ class Survey:
                 if each not in starts and not (folder == home and each.startswith(dotted))
             ]
             found.secrets.extend(map(Path, listing.secrets))
-            found.ruled_out.extend(map(Path, listing.ruled_out))
+            found.unreadable.extend(map(Path, listing.unreadable))
+            found.unchangeable.extend(map(Path, listing.unchangeable))
             found.gits.extend(map(Path, listing.gits))
             if time.monotonic() > deadline:
                 raise UserError(f"The sandbox's search for secrets took {MAX_SECONDS}s. {_REMEDY}")
@@ -76,16 +84,17 @@ class Survey:
         if (known := self._listings.get(folder)) and known.changed == changed:
             return known
         is_settled = time.time_ns() - changed > _CLOCK_GRAIN_NS
-        listing = _Listing(changed if is_settled else None, [], [], [], [])
+        listing = _Listing(changed if is_settled else None, [], [], [], [], [])
         with os.scandir(folder) as scan:
             entries = {e.name + "/" * e.is_dir(follow_symlinks=False): e for e in scan}
-        ruled_out = self._rules.among(folder, list(entries))
+        unreadable = self._rules.unreadable.among(folder, list(entries))
+        listing.unchangeable.extend(_outermost(self._rules.unchangeable, folder, list(entries)))
         for name, entry in entries.items():
             is_folder = name.endswith("/")
             if entry.name == ".git":
                 listing.gits.append(entry.path)
-            elif name in ruled_out and (is_folder or not os.path.isdir(entry)):
-                listing.ruled_out.append(entry.path)
+            elif name in unreadable and (is_folder or not os.path.isdir(entry)):
+                listing.unreadable.append(entry.path)
             elif looks_secret(name) and (is_folder or not os.path.isdir(entry)):
                 listing.secrets.append(entry.path)  # .ssh/ is, but not a venv named .env/
             elif is_folder and entry.name not in _SKIPPED:
@@ -93,10 +102,16 @@ class Survey:
         return listing
 
 
+def _outermost(rules: RuledOut, folder: str, names: list[str]) -> list[str]:
+    if not rules.covers_all_in(folder):
+        return [os.path.join(folder, name) for name in rules.among(folder, names)]
+    return [] if rules.covers_all_in(os.path.dirname(folder)) else [folder]
+
+
 def _too_many(found: Guarded) -> UserError:
-    if len(found.ruled_out) > MAX_GUARDED // 2:
+    if len(found.unreadable) + len(found.unchangeable) > MAX_GUARDED // 2:
         return UserError(
-            f"The sandbox can't hide over {MAX_GUARDED:,} files under read rules. "
+            f"The sandbox can't guard over {MAX_GUARDED:,} files under the user's rules. "
             'The user can name their folder in the rule instead; or ask with access="full".'
         )
     return UserError(

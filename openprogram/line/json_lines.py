@@ -1,0 +1,29 @@
+"""`--print --json`: events on stdout. They often end up in a log, so known keys are left out."""
+
+import contextlib
+import os
+import signal
+import sys
+from pathlib import Path
+
+import msgspec
+
+from openprogram.errors import UserError
+from openprogram.protocol.events import Event
+from openprogram.settings.keys import KeyStore
+from openprogram.text.credentials import recognise, redact_known_keys
+
+
+class JsonLines:
+    def __init__(self, home: str) -> None:
+        with contextlib.suppress(UserError):  # the worker reports a damaged file
+            recognise(KeyStore(Path(home)).all().values())
+
+    def write(self, event: Event) -> None:
+        line = redact_known_keys(msgspec.json.encode(event).decode())
+        try:
+            sys.stdout.buffer.write(f"{line}\n".encode())
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:  # nobody is reading, so stop the turn
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.kill(os.getpid(), signal.SIGTERM)
