@@ -63,7 +63,7 @@ class Calls:
         if not isinstance(tool.arguments, type):
             return await tool.plan(dict(arguments), context)
         given = {name: value for name, value in arguments.items() if value is not None}
-        if "description" not in tool.arguments.__annotations__:
+        if "description" not in getattr(tool.arguments, "__struct_fields__", ()):
             given.pop("description", None)  # a remark for the user, as other agents' tools take
         try:
             checked: object = msgspec.convert(given, tool.arguments, strict=False)
@@ -80,7 +80,7 @@ class Calls:
 
         report = functools.partial(journal.stream_output, call.id)
         delegate = functools.partial(self._delegate, call.id)
-        ruled_out = functools.partial(agent.gate.ruled_out, call.name, journal.state.mode)
+        ruled_out = functools.partial(agent.gate.files.ruled_out, call.name, journal.state.mode)
         context = ToolContext(agent.session, report, ask, delegate, agent.memory, ruled_out)
         try:
             while call.status == "pending":

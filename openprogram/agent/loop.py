@@ -7,10 +7,7 @@ from typing import NamedTuple
 from openprogram.agent.agent import Agent
 from openprogram.agent.calls import Calls
 from openprogram.agent.consultation import Consultation
-from openprogram.agent.history import (
-    spoken,
-    steps,
-)
+from openprogram.agent.history import spoken, steps
 from openprogram.agent.journal import ChildJournal, Journal
 from openprogram.agent.recorder import JournalRecorder
 from openprogram.agent.snippets import run_snippets
@@ -43,7 +40,7 @@ class Turn:
     def __init__(self, journal: Journal, agent: Agent) -> None:
         self._journal, self._agent = journal, agent
         self._calls = Calls(journal, agent, self._delegate)
-        self.model = Consultation(journal, agent, self._calls.offer)
+        self.consultation = Consultation(journal, agent, self._calls.offer)
 
     async def run(self, message: UserMessage) -> Ending:
         journal = self._journal
@@ -53,7 +50,7 @@ class Turn:
         if backend := self._agent.backend:
             return await self._hand_over(backend, message)
         for _ in range(MAX_STEPS):
-            response, finish = await self.model.respond()
+            response, finish = await self.consultation.respond()
             if finish.reason != "refusal":
                 await self._calls.run(response.calls, response.step, response.model)
             if finish.reason == "length" and (name := response.unfinished_call):
@@ -72,7 +69,7 @@ class Turn:
 
     def _has_answered(self) -> bool:
         """An answer may have come along with calls that do nothing, such as a checklist's."""
-        last = steps(i for i in self.model.context() if not isinstance(i, Thinking))[-1]
+        last = steps(i for i in self.consultation.context() if not isinstance(i, Thinking))[-1]
         is_idle = all(item.kind == "think" for item in last if isinstance(item, ToolCall))
         return is_idle and any(isinstance(item, Reply) for item in last)
 

@@ -56,12 +56,12 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
 
 def _instruction_files(workspace: Workspace) -> Iterator[tuple[Path, Path | None]]:
     """Each file, from the most general, with the folder that it may not lead out of."""
-    own = _first_in(workspace.state_folder) or _first_in(Path.home() / ".claude")
+    own = _first_in(workspace.state_folder) or _first_in(Path.home() / ".claude", ["claude.md"])
     if own:
         yield own, None
     for folder in reversed(workspace.lineage()):
-        shared = _first_in(folder) or _first_in(folder / ".claude")
-        for path in (shared, _first_in(folder, ("claude.local.md",))):
+        theirs = _first_in(folder / ".claude", ["claude.md"])
+        for path in (_first_in(folder), theirs, _first_in(folder, ["claude.local.md"])):
             if path and path != own:
                 yield path, workspace.root
 

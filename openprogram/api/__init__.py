@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from openprogram.errors import UserError
-from openprogram.permissions import Rule, RuledOut, danger, needs_outside
+from openprogram.permissions import PathSet, Rule, RuledOut, danger, needs_outside
 from openprogram.permissions.programs import plain_form
 from openprogram.permissions.wrappers import unwrap
 from openprogram.protocol.events import Choice
@@ -168,6 +168,7 @@ __all__ = [
     "Notice",
     "Outcome",
     "Part",
+    "PathSet",
     "PluginInfo",
     "Project",
     "Prompt",

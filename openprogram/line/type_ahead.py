@@ -12,7 +12,7 @@ from openprogram.text.controls import plain
 LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
-_ARROW = re.compile(rb"\x1b[\[O][CD]")
+_ARROW = re.compile(rb"\x1b[\[O][\d;]*[CDHF]")
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
 
@@ -65,7 +65,7 @@ class TypeAhead:
             return
         message, self.draft = self.draft.rstrip("\n"), ""
         has_lost_keys, self._has_lost_keys = self._has_lost_keys, False
-        if message.strip() and has_lost_keys:
+        if message.strip() and (has_lost_keys or (self._to_check and not parse(message))):
             self._to_check.append(message)
             self._remark("Arrow keys don't work during a turn, so that waits for you to check.")
         elif message.strip():

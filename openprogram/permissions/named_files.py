@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from pathlib import Path
 
@@ -13,10 +13,11 @@ from openprogram.workspace import Workspace
 
 _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
-_CHANGE_EVERY_OPERAND = (
-    Shape("rm|rmdir|unlink|mv|touch|mkdir|tee|truncate|chmod"),
-    Shape("sed|perl", having=r"-[a-zA-Z]*i.*|--in-place.*"),
-    Shape("git rm|mv"),
+_CHANGES_FOLDER = ("cd", "pushd")
+_REMOVES = (Shape("rm|rmdir|unlink|mv"), Shape("git rm|mv"))
+_REWRITES = (
+    Shape("touch|mkdir|tee|truncate|chmod"),
+    Shape("sed|perl", having=r"-[Enprsz]*i.*|--in-place.*"),
 )
 
 
@@ -31,18 +32,39 @@ def named_data(command: str, workspace: Workspace) -> Iterator[Path]:
     return (path for path in named_files(command, workspace) if path not in programs)
 
 
-def changed_files(command: str, workspace: Workspace) -> Iterator[Path]:
-    """Those that it plainly writes, moves or deletes. They needn't exist yet."""
+def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -> Iterator[Path]:
+    """Those that it plainly writes, moves or deletes, which needn't exist yet.
+
+    Of `guarded`, those count too that would go with their folder.
+    """
     found = unwrap(command)
-    names = [*found.written, *(name for words in found.commands for name in _changed_by(words))]
-    return _located(filter(could_be_path, names), command, workspace)
+    commands = list(map(plain_form, found.commands))
+    removed = (name for words in commands for name in _operands(words, _REMOVES))
+    for path in _located(removed, command, workspace):
+        yield from (path, *(each for each in guarded if each.is_relative_to(path)))
+    written = [name for name in found.written if not name.startswith("/dev/")]
+    for words in commands:
+        written += [*_operands(words, _REWRITES), *_destinations(words, workspace)]
+    yield from _located(written, command, workspace)
 
 
-def _changed_by(written: Words) -> Words:
-    words = plain_form(written)
-    if words[0] in ("cp", "ln"):
-        return words[1:][-1:]
-    return words[1:] if any(shape.fits(words) for shape in _CHANGE_EVERY_OPERAND) else ()
+def changes_folder(command: str) -> bool:
+    """Then which file a name means is only a guess."""
+    return any(words[0] in _CHANGES_FOLDER for words in unwrap(command).commands)
+
+
+def _operands(words: Words, shapes: Iterable[Shape]) -> list[str]:
+    names = words[2:] if words[0] == "git" else words[1:]
+    return [*filter(could_be_path, names)] if any(each.fits(words) for each in shapes) else []
+
+
+def _destinations(words: Words, workspace: Workspace) -> list[str]:
+    if not (names := _operands(words, [Shape("cp|mv|ln")])):
+        return []
+    target = names.pop(0 if "-t" in words else -1)
+    if not workspace.resolve(target).is_dir():
+        return [target]
+    return [os.path.join(target, os.path.basename(name.rstrip("/"))) for name in names]
 
 
 def _located(names: Iterable[str], command: str, workspace: Workspace) -> Iterator[Path]:
@@ -53,7 +75,7 @@ def _located(names: Iterable[str], command: str, workspace: Workspace) -> Iterat
 
     folders = [workspace.cwd]
     for program, *arguments in unwrap(command).commands:
-        if program in ("cd", "pushd") and arguments and arguments[-1].isprintable():
+        if program in _CHANGES_FOLDER and arguments and arguments[-1].isprintable():
             folders.append(within(folders[-1], arguments[-1]))
     for folder, name in product(dict.fromkeys(folders[:_MOST_FOLDERS]), names):
         matches = list(islice(glob.iglob(str(path := within(folder, name))), _MOST_GLOB_MATCHES))

@@ -4,12 +4,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from openprogram.permissions.paths import compile_pattern
 
 
 @dataclass(frozen=True)
-class RuledOut:
+class PathSet:
     """Each pattern is as a .gitignore in its real folder would have it."""
 
     patterns: frozenset[tuple[Path, str]] = frozenset()
@@ -32,3 +33,8 @@ class RuledOut:
                 if f"{path}/" == top or (path.startswith(top) and matches(path[len(top) :])):
                     found.add(name)
         return found
+
+
+class RuledOut(NamedTuple):
+    unreadable: PathSet = PathSet()
+    unchangeable: PathSet = PathSet()

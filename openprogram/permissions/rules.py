@@ -16,16 +16,20 @@ class Rules:
     def has_any_for(self, tool: str) -> bool:
         return bool(self._for(Use(tool)))
 
+    def for_paths(self, tool: str) -> "Rules":
+        """Less those that name the whole tool."""
+        return Rules((rule for rule in self._for(Use(tool)) if rule.pattern), self._cwd)
+
     def touching(self, use: Use) -> Rule | None:
         """For deny and ask rules: the first that matches any part of the call."""
         return next((rule for rule in self._for(use) if self._touches(rule, use)), None)
 
-    def path_patterns(self, tool: str, sparing: Iterable[Path] = ()) -> set[tuple[Path, str]]:
+    def path_patterns(self, tool: str, sparing: Iterable[Path] = ()) -> frozenset[tuple[Path, str]]:
         """For deny and ask rules: those of each rule that touches none of `sparing`."""
         use = Use(tool, paths=tuple(sparing))
         rules = [rule for rule in self._for(use) if not self._touches(rule, use)]
         patterns = (pattern for rule in rules for pattern in _readings(rule))
-        return {anchor for pattern in patterns for anchor in anchors(pattern, self._cwd)}
+        return frozenset(anchor for pattern in patterns for anchor in anchors(pattern, self._cwd))
 
     def uncovered(self, use: Use) -> str | None:
         """For allow rules: the first part of the call that none covers, or None if there's none."""

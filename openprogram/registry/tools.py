@@ -10,8 +10,6 @@ from openprogram.protocol.items import Attachment, ToolKind
 from openprogram.registry.project import Session
 from openprogram.workspace import Workspace
 
-Doing = Literal["reading", "changing"]
-
 
 @dataclass(frozen=True)
 class ToolContext:
@@ -20,7 +18,7 @@ class ToolContext:
     ask: Callable[[str, Sequence[str]], Awaitable[str]]  # a question and its choices, to an answer
     delegate: Callable[[str], Awaitable[str]]  # a task, to a child agent's answer
     memory: dict[str, Any]  # the session's; or a child agent's own, which ends with it
-    ruled_out: "Callable[[Action, Doing], RuledOut]"  # the files that the user's rules keep it from
+    ruled_out: "Callable[[Action], RuledOut]"  # the files that the user's rules keep it from
 
     @property
     def workspace(self) -> Workspace:

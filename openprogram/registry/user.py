@@ -26,7 +26,7 @@ class User(Protocol):
 
     def set_draft(self, text: str) -> None: ...
 
-    def hand_back(self, message: UserMessage) -> None:
+    def hand_back(self, message: UserMessage, prefix: str = "") -> None:
         """To the composer, as it was written."""
 
     def copy(self, text: str) -> None: ...

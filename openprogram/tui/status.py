@@ -91,9 +91,11 @@ def Remarks(chat: Chat) -> Element:
         )
         for each in queue[:_QUEUE_ROWS]
     ]
-    if use_store(chat.client, lambda: chat.client.state.queue_paused) and queue:
+    state = use_store(chat.client, lambda: chat.client.state if queue else None)
+    if state and state.queue_paused:
+        way = "/queue resume" if state.busy else chat.key_for("send")
         flash = flash or Flash(
-            f"The queue is paused: {chat.key_for('send')} goes on, and {chat.key_for('up')} edits."
+            f"The queue is paused: {way} goes on, and {chat.key_for('up')} edits."
         )
     more = len(queue) > _QUEUE_ROWS and Text(f"and {len(queue) - _QUEUE_ROWS} more", style="muted")
     return Box(

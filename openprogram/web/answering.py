@@ -67,7 +67,7 @@ async def _send(tab: Tab, message: messages.Send) -> object:
         raise UserError(f"A message can have {MAX_IMAGES} images.")
     images = [image_attachment(label, data) for label, data in message.images.items()]
     request = submission(Document(message.text), message.key, steer=message.steer)
-    request = replace(request, attachments=images)
+    request = replace(request, attachments=images, in_order=not message.steer)
     tab.transcript.forget_oldest()  # sending has scrolled the page to its end
     try:
         await tab.request(request)

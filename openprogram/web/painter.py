@@ -73,7 +73,7 @@ class Painter:
             "status": panels.status(state),
             "activity": panels.activity(state, scene.progress, scene.is_watching),
             "plan": panels.plan(state),
-            "queue": panels.queue(scene.queue, state.busy),
+            "queue": panels.queue(scene.queue, state.queue_paused),
         }
         if not last or scene.waiting is not last.waiting:
             regions["approval"] = cards.approval(scene.waiting) if scene.waiting else Html()

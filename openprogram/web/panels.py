@@ -49,7 +49,7 @@ def plan(state: SessionState) -> Html:
     return join(tag(f"li.{step['status']}", one_line(step["text"])) for step in steps)
 
 
-def queue(waiting: Sequence[Queued], is_busy: bool) -> Html:
+def queue(waiting: Sequence[Queued], is_paused: bool) -> Html:
     rows = [
         tag(
             "p",
@@ -59,7 +59,7 @@ def queue(waiting: Sequence[Queued], is_busy: bool) -> Html:
         )
         for each in waiting
     ]
-    if rows and not is_busy:
+    if rows and is_paused:
         rows.append(tag("p", button("button", Send("/queue resume"), "Send these")))
     return join(rows)
 

@@ -28,7 +28,7 @@ async def attach(
         name = os.fsencode(workspace.display(path)).decode(errors="replace")
         doubt = "may hold secrets" if workspace.is_secret(path) else ""
         doubt = doubt or ("" if workspace.contains(path) else "is outside the workspace")
-        if ruled := gate.rule_on_reading(path):
+        if ruled := gate.files.rule_on_reading(path):
             if ruled.kind == "deny":
                 raise UserError(f"Nothing was sent: {name} {ruled.reason}.")
             doubt = ruled.reason

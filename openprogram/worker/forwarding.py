@@ -12,7 +12,9 @@ def forwarded(line: Submit, text: str, steer: bool) -> Submit:
     edges = [0, *(edge for paste in pastes for edge in paste), len(text)]
     typed = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     key = secrets.token_hex(16)
-    return Submit(key, text, line.attachments, find_mentions(typed), pastes, steer)
+    return Submit(
+        key, text, line.attachments, find_mentions(typed), pastes, steer, in_order=not steer
+    )
 
 
 def pastes_within(text: str, line: Submit) -> list[tuple[int, int]]:

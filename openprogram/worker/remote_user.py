@@ -41,8 +41,8 @@ class RemoteUser:
     def set_draft(self, text: str) -> None:
         self._send(DraftOffered(text))
 
-    def hand_back(self, message: UserMessage) -> None:
-        self._send(DraftOffered(as_typed(message), message))
+    def hand_back(self, message: UserMessage, prefix: str = "") -> None:
+        self._send(DraftOffered(prefix + as_typed(message), message))
 
     def copy(self, text: str) -> None:
         self._send(CopyOffered(text))

@@ -45,7 +45,7 @@ async def review(scope: Scope, user: User, answer: bool | None) -> None:
         trust.answer(claims, trusted=True)
     elif withheld := trust.withheld():
         await ask_about(withheld, trust, user)
-        user.tell(left_out(rest) if (rest := trust.withheld()) else "This project is trusted.")
+        user.tell(f"This project is {'not ' * bool(trust.withheld())}trusted.")
         return
     verdict = "is not trusted" if trust.withheld() else "is trusted"
     user.tell(f"This project {verdict} to:\n{listed(trust.withheld() or claims)}")

@@ -115,7 +115,7 @@ class Turns:
             return Ending(
                 "completed",
                 ""
-                if await turn.model.compact(focus)
+                if await turn.consultation.compact(focus)
                 else "There is too little to gain, so nothing changed.",
             )
 

@@ -26,14 +26,10 @@ async def plan(arguments: BashArguments, context: ToolContext) -> Action:
         from openprogram_bash.jobs import Jobs
         from openprogram_bash.running import run_command
         from openprogram_bash.sandbox.confining import confine
-        from openprogram_bash.sandbox.survey import FileRules
 
         sandbox = None
         if access in ("read", "write"):
-            rules = FileRules(
-                context.ruled_out(action, "reading"), context.ruled_out(action, "changing")
-            )
-            sandbox = await confine(access, session, rules)
+            sandbox = await confine(access, session, context.ruled_out(action))
         if arguments.background:
             return await Jobs.of(session).start(
                 command, arguments.timeout, sandbox, session.project

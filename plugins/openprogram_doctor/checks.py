@@ -25,9 +25,9 @@ async def run_all(context: CommandContext) -> list[Check]:
 def _unread_settings(root: Path) -> Iterator[Check]:
     for path in (root / ".claude/settings.json", root / ".claude/settings.local.json"):
         with contextlib.suppress(OSError):
-            if re.search(rb'"(deny|ask|hooks)"', path.read_bytes()):
+            if re.search(rb'"(deny|ask|hooks)"\s*:\s*[\[{]\s*"', path.read_bytes()):
                 advice = "Copy its rules and hooks to .openprogram/config.toml."
-                yield Check("Files", True, f"{path.relative_to(root)} is not read. {advice}")
+                yield Check("Note", True, f"{path.relative_to(root)} is not read. {advice}")
 
 
 def _database(path: Path) -> Check:

@@ -72,7 +72,7 @@ def _plan(
             change = propose(target)
     except UserError as error:
         failing = _failing_once_approved(target, error)
-        rules = context.ruled_out(replace(failing, paths=()), "reading")
+        rules = context.ruled_out(replace(failing, paths=())).unreadable
         if target.is_private or rules.among(target.path.parent, [target.path.name]):
             return failing
         raise

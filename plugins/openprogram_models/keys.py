@@ -50,7 +50,7 @@ async def ask_for_key(context: CommandContext, provider: Provider) -> None:
             await context.models.log_in(provider, key)
             break
         except UserError as error:
-            refusal, title = error, f"{error} {prompt}"
+            refusal, title = error, f"{error}\n{prompt}"
     context.user.tell(f"The key works, and is stored.{_environment_note(context, provider)}")
 
 

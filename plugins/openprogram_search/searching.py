@@ -50,7 +50,7 @@ async def plan_search(context: ToolContext, path: str, glob: str, regex: str | N
             raise UserError(f"{named} doesn't exist. Search a folder above it.")
         if not root.is_dir():  # the gate has judged this very file
             return _request(workspace, root.parent, [root.name], set(), glob_within, regex), 0
-        ruled_out = context.ruled_out(action, "reading").among(root, listed := list_files(root))
+        ruled_out = context.ruled_out(action).unreadable.among(root, listed := list_files(root))
         names = [name for name in listed if name not in ruled_out]
         secrets = set() if regex is None else _secrets(workspace, root, names)
         return _request(workspace, root, names, secrets, glob_within, regex), len(ruled_out)

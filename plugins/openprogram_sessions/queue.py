@@ -57,4 +57,4 @@ async def _act(context: CommandContext, action: str, chosen: Queued) -> None:
     if action == "remove":
         context.user.tell(f"Removed “{gist(message.in_brief)}”.")
     else:
-        context.user.hand_back(message)
+        context.user.hand_back(message, prefix="" if chosen.steer else "/queue ")

@@ -38,8 +38,10 @@ def test_after_a_failed_turn(app, model):
     assert_is_whole(model.said("user")[-1], "/new breaks")
 
 
-@pytest.mark.parametrize("taking_back", ["\x1b[A", "/queue edit 1\r"])
-def test_from_the_queue(app, model, taking_back):
+@pytest.mark.parametrize(
+    ("taking_back", "prefix"), [("\x1b[A", ""), ("/queue edit 1\r", "/queue ")]
+)
+def test_from_the_queue(app, model, taking_back, prefix):
     model.reply("Working", gate := Gate())
     app.enter("first")
     app.see("Working")
@@ -47,8 +49,9 @@ def test_from_the_queue(app, model, taking_back):
     app.press("tab")
     app.see("queued")
     app.send(taking_back)
-    app.see_draft("look at @a.py and [pasted 15 lines]")
-    app.press("tab")
+    app.see_draft(f"{prefix}look at @a.py and [pasted 15 lines]")
+    app.press("enter")
+    app.see("queued")
     gate.set()
     app.see("Nothing is scripted")
     assert_is_whole(model.said("user")[-1], "look at")

@@ -126,11 +126,22 @@ def test_a_rule_on_editing_holds_for_commands_too(tmp_path, rule):
         (file := app.cwd / "db/made/a.sql").parent.mkdir(parents=True)
         file.write_text("old")
         app.send("/mode auto")
-        for command in ("rm db/made/a.sql", "cd db && echo >made/b.sql", "sed -i s/o/n/ db/*/*"):
+        for command in ("rm db/made/a.sql", "cp b.sql db/made", "sed -i s/o/n/ db/*/*"):
             assert app.call("bash", command=command, access="full").status == "denied"
         assert app.call("edit", path=str(file), old_text="old", new_text="").status == "denied"
         found = app.call(
-            "bash", command="mv db x; find . -type f | xargs sed -i s/o/n/; : >>$(ls db/*/*)"
+            "bash",
+            command="mv $(echo db) x; find . -type f | xargs sed -i s/o/n/; : >>$(ls db/*/*)",
         )
-        assert "edit rules" in found.output and file.read_text() == "old"
+        assert "edit rule" in found.output and file.read_text() == "old"
         assert app.call("bash", command="cp db/made/a.sql copy; cat <db/made/a.sql").output == "old"
+
+
+def test_an_ask_rule_on_editing_is_lifted_for_a_command_that_names_the_file(tmp_path):
+    needs.program("bwrap")
+    with Harness(tmp_path, config='[permissions]\nask = ["edit(a.txt)"]') as app:
+        (app.cwd / "a.txt").write_text("b\na\n")
+        app.send("/mode auto")
+        assert "rule to ask" in app.call("bash", command="sort -o $(echo a).txt /dev/null").output
+        assert app.call("bash", command="sort -o a.txt a.txt").reason == "you"
+        assert (app.cwd / "a.txt").read_text() == "a\nb\n"

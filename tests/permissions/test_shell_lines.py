@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from openprogram.permissions import named_paths, parse_line
+from openprogram.permissions import parse_line
+from openprogram.permissions.paths import named_paths
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from openprogram.protocol.events import (
     ItemChanged,
     ViewOpened,
 )
-from openprogram.protocol.items import Notice, TurnEnd
+from openprogram.protocol.items import Notice, TurnEnd, UserMessage
+from openprogram.registry.invocation import as_typed
 from openprogram.text.document import Document
 from openprogram.tui.actions import keeping, sending
 from openprogram.tui.actions.copying import copy_text
@@ -86,8 +87,10 @@ async def _stay_connected(chat: Chat) -> None:
 
 def _on_event(chat: Chat, event: Event) -> None:
     match event:
-        case DraftOffered(text, message):
-            chat.give_back(unsent_draft([message]) if message else [text])
+        case DraftOffered(text, UserMessage() as message):
+            chat.give_back([text.removesuffix(as_typed(message)), *unsent_draft([message])])
+        case DraftOffered(text):
+            chat.give_back([text])
         case ItemChanged(TurnEnd(unsent=unsent)) if unsent and not chat.client.is_watching:
             chat.give_back(unsent_draft(unsent))
         case Attached(state) if state.id != chat.session_id:

@@ -21,7 +21,7 @@ _NEXT_MODE: dict[Mode, Mode] = {"ask": "accept-edits", "accept-edits": "plan", "
 def send(chat: Chat, *, steer: bool = True) -> None:
     document = chat.editor.document
     if not document.text.strip():
-        if chat.client.transcript.queue and chat.client.state.queue_paused:
+        if chat.client.transcript.queue and not chat.client.state.busy:
             submit(chat, Document("/queue resume"))
         return
     steer = steer and not chat.is_from_the_queue

@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from openprogram.api import Session, UserError
+from openprogram.api import PathSet, RuledOut, Session, UserError
 from openprogram_bash.sandbox.git_index import HEEDS_STAND_INS, stand_ins
 from openprogram_bash.sandbox.policy import Level, Policy, host_sockets
 from openprogram_bash.sandbox.private import HIDDEN, PrivateFolders
 from openprogram_bash.sandbox.probe import BACKEND, probe
-from openprogram_bash.sandbox.survey import FileRules, Survey
+from openprogram_bash.sandbox.survey import Survey
 from openprogram_bash.sandbox.toolchains import toolchains
 from openprogram_bash.sandbox.watch import Watch
 
@@ -50,22 +50,31 @@ class Sandbox:
     environment: Mapping[str, str]
     watch: Watch
     foreign_owner: int  # of the project's folders, if root runs this; or 0
-    ruled_out: Sequence[str]  # the names of what the user's rules hide
-    frozen: Sequence[str]  # and of what they keep from changing
+    unreadable: Sequence[str]  # the names of what the user's rules hide
+    unchangeable: Sequence[str]  # the paths that they keep from changing
 
     def explain(self, command: str, output: str, code: int | None) -> list[str]:
-        refused = set(_NAME.findall(output)) if _WRITE_REFUSED.search(output) else set()
-        if name := next((each for each in self.frozen if each in refused), ""):
-            return [f"[The user's edit rules keep commands from changing {name}.]"]
-        note = self._tell_of_rules(command, output, code != 0)
+        if refusal := self._tell_of_edit_rules(output):
+            return [refusal]
+        note = self._tell_of_read_rules(command, output, code != 0)
         return note if note and HIDDEN in output else note + self._advise(output, code)
 
-    def _tell_of_rules(self, command: str, output: str, failed: bool) -> list[str]:
+    def _tell_of_edit_rules(self, output: str) -> str:
+        """A folder around such a file can't be moved either."""
+        if not (_WRITE_REFUSED.search(output) or "resource busy" in output):
+            return ""
+        named = set(_NAME.findall(output))
+        if not (path := next((p for p in self.unchangeable if named & {*p.split("/")}), "")):
+            return ""
+        asking = "If it is a rule to ask, a command that names the file is put to the user."
+        return f"[An edit rule of the user's keeps commands from changing {path}. {asking}]"
+
+    def _tell_of_read_rules(self, command: str, output: str, failed: bool) -> list[str]:
         """With no advice on getting round them."""
         words = set(_NAME.findall(command))
-        names, doubt = [name for name in self.ruled_out if name in words], ""
+        names, doubt = [name for name in self.unreadable if name in words], ""
         if not names and (HIDDEN in output or (failed and _MISSING.search(output))):
-            names, doubt = list(self.ruled_out), " That may or may not matter here."
+            names, doubt = list(self.unreadable), " That may or may not matter here."
         listed = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
         return [f"[The user's read rules hide {listed} from commands.{doubt}]"] if names else []
 
@@ -99,7 +108,7 @@ class Sandbox:
         return ""
 
 
-async def confine(level: Level, session: Session, rules: FileRules) -> Sandbox:
+async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
     program, problem = await probe(session)
     if problem:
         raise UserError(f"The sandbox stopped working, so nothing ran. {problem}")
@@ -108,6 +117,9 @@ async def confine(level: Level, session: Session, rules: FileRules) -> Sandbox:
     survey: Survey = project.memory.setdefault("bash.survey", Survey())
     scripts = [skill.path.parent for skill in project.skills()]
     scripts += [workspace.state_folder / name for name in ("commands", "plugins")]
+
+    if level == "read":
+        rules = rules._replace(unchangeable=PathSet())  # it can change nothing anyway
 
     def prepare() -> Sandbox:
         home = Path(given.get("HOME") or Path.home()).resolve()
@@ -119,14 +131,14 @@ async def confine(level: Level, session: Session, rules: FileRules) -> Sandbox:
         policy.hide_credentials(given.get("XDG_CONFIG_HOME"))
         policy.reveal(filter(Path.is_dir, scripts))
         policy.reveal_programs(toolchains(given.get("PATH", ""), workspace))
-        secrets, ruled_out, frozen, gits = survey.find(policy.readable, home, rules)
-        ruled_out = sorted({*ruled_out, *filter(os.path.exists, rules.unreadable.named())})
-        frozen = sorted({*frozen, *filter(os.path.exists, rules.unchangeable.named())})
-        policy.protect([*gits, *frozen])
-        policy.set("hide", ruled_out)
+        secrets, unreadable, unchangeable, gits = survey.find(policy.readable, home, rules)
+        unreadable = sorted({*unreadable, *filter(os.path.exists, rules.unreadable.named())})
+        unchangeable = sorted({*unchangeable, *filter(os.path.exists, rules.unchangeable.named())})
+        policy.protect([*gits, *unchangeable])
+        policy.set("hide", unreadable)
         policy.pin()
         policy.set("hide", [*secrets, *host_sockets()])
-        if BACKEND.COVERS_FILES and (hidden := [*secrets, *ruled_out]):
+        if BACKEND.COVERS_FILES and (hidden := [*secrets, *unreadable]):
             launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
             environment |= HEEDS_STAND_INS
             policy.stand_ins.update(stand_ins(hidden, private.indexes, launcher, environment))
@@ -137,7 +149,13 @@ async def confine(level: Level, session: Session, rules: FileRules) -> Sandbox:
         launcher = (program, *BACKEND.arguments(policy, private, workspace.cwd))
         owner = _foreign_owner(policy.folders)
         return Sandbox(
-            level, launcher, environment, watch, owner, _names(ruled_out), _names(frozen)
+            level,
+            launcher,
+            environment,
+            watch,
+            owner,
+            _names(unreadable),
+            [*map(workspace.display, unchangeable)],
         )
 
     return await asyncio.to_thread(prepare)

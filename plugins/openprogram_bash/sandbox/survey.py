@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from openprogram.api import RuledOut, UserError, looks_secret
+from openprogram.api import PathSet, RuledOut, UserError, looks_secret
 
 MAX_SECONDS = 10
 MAX_GUARDED = 1000  # each is a mount
@@ -15,11 +15,6 @@ _REMEDY = 'Start in a smaller folder, or ask with access="full".'
 # Installed packages hold public certificates, which they need.
 _SKIPPED = frozenset(("node_modules", "site-packages", "__pycache__"))
 _CLOCK_GRAIN_NS = 2 * 10**9
-
-
-class FileRules(NamedTuple):
-    unreadable: RuledOut = RuledOut()
-    unchangeable: RuledOut = RuledOut()
 
 
 class Guarded(NamedTuple):
@@ -43,10 +38,10 @@ class Survey:
 
     def __init__(self) -> None:
         self._listings: dict[str, _Listing] = {}
-        self._rules = FileRules()
+        self._rules = RuledOut()
         self._lock = threading.Lock()
 
-    def find(self, tops: Iterable[Path], home: Path, rules: FileRules) -> Guarded:
+    def find(self, tops: Iterable[Path], home: Path, rules: RuledOut) -> Guarded:
         """Blocks."""
         with self._lock:  # sessions share it, and their rules may differ
             if rules != self._rules:
@@ -102,7 +97,7 @@ class Survey:
         return listing
 
 
-def _outermost(rules: RuledOut, folder: str, names: list[str]) -> list[str]:
+def _outermost(rules: PathSet, folder: str, names: list[str]) -> list[str]:
     if not rules.covers_all_in(folder):
         return [os.path.join(folder, name) for name in rules.among(folder, names)]
     return [] if rules.covers_all_in(os.path.dirname(folder)) else [folder]

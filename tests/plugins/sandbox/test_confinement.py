@@ -69,6 +69,7 @@ def test_a_command_cannot_find_what_a_read_rule_covers(home, verdict, pattern):
     rules = f'[permissions]\n{verdict} = ["read({pattern})", "read(~/papers/**)"]'
     with Harness(home, config=rules) as app:
         bash(app, "mv data moved")
+        assert "private" not in bash(app, "touch data/customers/new.csv; grep -r needle .").output
         found = bash(app, "grep -r needle . ~").output
         assert "public" in found and "private" not in found
         named = bash(app, "cat data/customers/a.csv").output  # the harness approves it

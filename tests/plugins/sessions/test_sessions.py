@@ -134,7 +134,7 @@ def test_the_queue_is_listed_changed_and_resumed(world, model):
     app.enter("/status")
     app.see("Removed “one”", "running", "accepted · two", "accepted · four")
     app.enter("/queue edit 2")
-    app.see_draft("//three")
+    app.see_draft("/queue //three")
     app.press("ctrl+u")
     app.enter("/steer go left")
     app.see_draft("")
