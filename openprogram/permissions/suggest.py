@@ -43,6 +43,7 @@ _WITH_THIRD_WORD = frozenset(
     | {"git stash", "git remote", "git worktree", "git submodule", "git bisect"}
     | {"gh pr", "gh issue", "gh repo", "gh run", "gh release", "gh workflow", "gh auth"}
 )
+_CHECKING_MODULES = names("pytest unittest mypy ruff black flake8 pylint")
 _PROJECT_RUNNERS = frozenset(
     ("uv run", "poetry run", "pdm run", "pipenv run", "bundle exec", "pnpm exec")
 )
@@ -96,6 +97,8 @@ def _prefix(words: tuple[str | None, ...]) -> tuple[str, ...]:
     if f"{name} {second}" in _PROJECT_RUNNERS:
         inner = _prefix(words[2:]) if third else ()
         return (first, second, *inner) if inner else ()
+    if name == "python" and words[1:2] == ("-m",) and third in _CHECKING_MODULES:
+        return first, "-m", third
     if name in _OPEN_ENDED or wrapper_of((name,)):
         return ()
     if name not in _WITH_SUBCOMMANDS:

@@ -29,10 +29,11 @@ BASH = (
     "Run a command with bash in the working folder, and get its stdout and stderr. Each call is "
     "a fresh shell with no input or terminal, and its processes end with it. access: read (no "
     "writes or network; use it to look, as it needs no approval), write (default: writes the "
-    "workspace and /tmp, not .git; no network) or full (no sandbox, for commits and installs). "
+    "workspace, not .git; no network) or full (no sandbox, for commits and installs). "
     f"timeout is in seconds: {DEFAULT_SECONDS} by default, {MAX_SECONDS} at most. background "
     "keeps it running as a job. Each sandboxed command has its own localhost, so a server and "
     "its client need one command, or both need full. "
+    "The sandbox has a private /tmp, which other tools can't see. "
     "For files, prefer read, edit, write, grep and glob."
 )
 JOB = "Get a background job's status and new output, or stop it."

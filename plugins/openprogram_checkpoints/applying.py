@@ -27,10 +27,13 @@ def record_restoring(context: CommandContext, plan: Plan) -> None:
     if not (paths := [shown(write.path) for write in plan.listed()]):
         return
     session = context.session
-    session.note(f"Changed back: {first_few(paths)}.", changed=paths)
+    session.note(
+        f"{'Redone' if plan.is_redo else 'Changed back'}: {first_few(paths)}.", changed=paths
+    )
     names = first_few(paths, _NAMED_TO_THE_MODEL)
+    done = "put back" if plan.is_redo else "took back"
     session.tell_model(
-        f"The user took back changes to these files, so read them again before use: {names}."
+        f"The user {done} changes to these files, so read them again before use: {names}."
     )
     if session.state.published.get("verdict") == "passed":  # no check has seen them as they are
         session.publish("verdict", "unverified")

@@ -24,6 +24,7 @@ class Plan:
     lost: list[str] = field(default_factory=list)  # what changed, and has no copy
     ignored: list[str] = field(default_factory=list)  # likewise, but mostly caches
     uncovered: dict[str, list[str]] = field(default_factory=dict)
+    is_redo: bool = False  # it takes back a rewind
 
     def listed(self) -> list[Change]:
         """The writes, less the folders that their files imply."""

@@ -105,6 +105,7 @@ async def _undo_rewind(context: CommandContext) -> None:
             store.records.amend_step(each, is_spent=True)
 
     step, plan = await in_store(context.project, find)
+    plan.is_redo = True
     goes_back = step.fork == session and any(s.id == step.session for s in context.sessions.all())
     preview = "You return to the earlier conversation.\n\n" * goes_back + plan.preview()
     if not await _agrees(context, f"Take back {step.label}?", preview):

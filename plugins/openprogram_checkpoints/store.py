@@ -58,7 +58,8 @@ class Store:
         paths = [self.workspace.display(path) for path in use.action.paths if use.kind == "edit"]
         self.begin(state, use.item, paths)
         label = shown(f"{use.name} {gist(use.action.subject, _LABEL_CHARACTERS)}".strip())
-        gaps = {gap: some for gap, some in self.uncovered().items() if gap != GIT or not paths}
+        beside_the_point = (GIT, IGNORED) if paths else ()
+        gaps = {gap: some for gap, some in self.uncovered().items() if gap not in beside_the_point}
         step = self.records.add_step(state.id, "call", use.item, label, gaps)
         self.records.amend_step(step, problem=_UNSETTLED)
         reach = frozenset(each for path in paths for each in (path, *parents(path)))

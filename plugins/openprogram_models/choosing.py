@@ -172,7 +172,7 @@ async def _switch_if_listed(context: CommandContext, provider: Provider, name: s
         return
     await context.set_model(f"{provider.name}/{name}")
     context.user.warn(
-        f"{provider.title} does not list {name}, so only this session tries it. /model lists them."
+        f"{provider.title} does not list {name}, so it is tried but not saved. /model lists them."
     )
 
 

@@ -16,8 +16,7 @@ async def close_turn(session: Session) -> str | None:
     # It is taken out while the thread has it, as that may outlive a turn that is stopped.
     ledger: Ledger = session.memory.pop(_LEDGER, None) or Ledger(session.state.cwd)
     await asyncio.to_thread(ledger.read, session.items(after=ledger.last_item))
-    # No message begins the turn of /compact.
-    start = ledger.ending.id if ledger.ending else ledger.turn_start
+    start = ledger.turn_start
     ledger.waiting.clear()  # a stopped turn takes its open approval with it
     verdict = verdict_of(ledger, busy=False, since=start)
     has_changed = any(change.item >= start for change in ledger.changes.values())
@@ -34,4 +33,4 @@ async def close_turn(session: Session) -> str | None:
         verdict.text * (verdict.kind != "quiet" and (has_changed or has_checked)),
         f"says tests pass, but {doubt}" * has_claimed,
     )
-    return line or None
+    return None if ledger.ending else line or None  # then no message began it, as with /compact

@@ -21,6 +21,9 @@ _NO_FINDING = ("Its shell syntax", "Which program")  # `danger` couldn't tell
 _PREPARES = frozenset(("cd", "pushd", "source", ".", "export", "set", "sh", "bash", "zsh"))
 _ONLY_SHOWS = frozenset(("tail", "head", "grep", "tee", "cat", "echo", "wc", "sort", "true", "ls"))
 _IGNORES_ERRORS = re.compile(r" (?:-[a-z]*i[a-z]*|--ignore-errors)\b")
+_STASHES = re.compile(r"git stash($| -| push| save)")
+_UNSTASHES = re.compile(r"git stash (pop|apply)")
+_SWITCHES = re.compile(r"git (checkout|switch) ")
 _FIXES = frozenset(("--fix", "--write"))
 
 
@@ -41,7 +44,8 @@ def read_line(command: str) -> Line:
     checks: list[Check] = []
     writes: Literal["before", "after", "never"] = "never"
     found, folder, is_check_output = unwrap(command), "", False
-    for written in _innermost(found.commands):
+    commands = _innermost(found.commands)
+    for at, written in enumerate(commands):
         program = plain_form(written)[0]
         if program in ("cd", "pushd"):
             folder = posixpath.join(folder, written[-1])
@@ -52,11 +56,21 @@ def read_line(command: str) -> Line:
         is_idle = program in _PREPARES or (checks and program in _ONLY_SHOWS and not saves)
         if not (check or is_idle) or not _FIXES.isdisjoint(written):
             writes = "after" if checks else "before"
-        if check:
+        if check and not _is_of_other_code(commands[:at], commands[at:]):
             checks.append(check._replace(folder=posixpath.join(folder, check.folder)))
     if not checks or command.rstrip().endswith(" &"):
         return Line(danger=risk)
     return Line(tuple(checks), _hides_exit(command, checks[0]), writes, risk)
+
+
+def _is_of_other_code(before: list[Words], after: list[Words]) -> bool:
+    """As when a check runs between `git stash` and its `pop`, to see what failed already."""
+    earlier, later = (
+        [" ".join(plain_form(words)) for words in commands] for commands in (before, after)
+    )
+    stashing = [line for line in earlier if _STASHES.match(line) or _UNSTASHES.match(line)]
+    is_stashed = bool(stashing) and not _UNSTASHES.match(stashing[-1])
+    return is_stashed or (any(map(_SWITCHES.match, earlier)) and any(map(_SWITCHES.match, later)))
 
 
 def _innermost(layers: list[Words]) -> list[Words]:

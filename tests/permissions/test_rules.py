@@ -207,6 +207,7 @@ def test_a_link_carries_a_denial_but_no_allowance(tmp_path):
         (Use("bash", "rm *"), ["bash(rm *;)"]),
         *[(Use("bash", line), []) for line in ("ls > a", "A=1 ls", "$a", "ls 'open", "")],
         (Use("bash", "python - <<E\n1\nE"), []),
+        (Use("bash", "python3 -m pytest -q"), ["bash(python3 -m pytest:*)"]),
         (on_file("write", "app/[id].tsx"), [r"edit(./app/\[id\].tsx)"]),
         (on_file("grep", "/other/a"), ["read(/other/a)"]),
         (Use("fetch", host="example.com"), ["fetch(example.com)"]),

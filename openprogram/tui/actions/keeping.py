@@ -5,8 +5,8 @@ import asyncio
 from openprogram.client.drafts import Owner
 from openprogram.protocol.items import TurnEnd
 from openprogram.registry.invocation import parse
-from openprogram.text.controls import one_line
 from openprogram.text.document import Document
+from openprogram.text.phrases import gist
 from openprogram.tui.chat import Chat
 from openprogram.tui.pastes import unsent_draft
 from openprogram.widgets.editor import Parts
@@ -85,8 +85,9 @@ def recover_draft(chat: Chat) -> None:
         chat.editor.change(draft)
     else:
         chat.history.remember(draft)
-        start = one_line(draft.expanded()[:_PREVIEW_CHARACTERS])
-        chat.say(f"{chat.key_for('up').capitalize()} brings back your unsent draft: {start}…")
+        if not chat.client.is_submitting:  # or what is being sent would come back first
+            start = gist(draft.expanded(), _PREVIEW_CHARACTERS)
+            chat.say(f"{chat.key_for('up').capitalize()} brings back your unsent draft: {start}")
 
 
 def _owner(chat: Chat) -> Owner:

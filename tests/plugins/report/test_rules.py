@@ -124,6 +124,13 @@ def test_only_a_full_pass_verifies(kind, commands):
         ([ran("pytest", FAILED, 1), ran("ruff check"), ran("mypy"), ran("npm test")], "failed"),
         ([ran("npm run build", code=1), ran("npm run lint")], "failed"),
         ([ran("pytest", FAILED, 1), ran("pytest a.py", PASSED)], "failed"),
+        ([ran("pytest", FAILED, 1), ran("git stash && pytest; git stash pop", PASSED)], "failed"),
+        (
+            [edit(), ran("pytest", PASSED), ran("git stash -u; pytest; git stash pop", FAILED)],
+            "passed",
+        ),
+        ([edit(), ran("git stash; git stash pop && pytest", PASSED)], "passed"),
+        ([edit(), ran("git switch main && pytest && git switch -", PASSED)], "unverified"),
         ([ran("pytest a.py::b", FAILED, 1), ran("pytest a.py", PASSED)], "passed"),
         ([ran("make test", FAILED, 2), ran("pytest", PASSED)], "passed"),
         ([ran("pytest", PASSED), ran("sed -i s/a/b/ a.py", changed=["a.py"])], "unverified"),
