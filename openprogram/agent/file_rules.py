@@ -9,7 +9,7 @@ from openprogram.agent.verdict import Verdict
 from openprogram.permissions import PathSet, Rule, RuledOut, Rules, Use
 from openprogram.permissions.named_files import (
     changed_files,
-    changes_folder,
+    has_one_folder,
     named_data,
     named_files,
 )
@@ -68,10 +68,9 @@ class FileRules:
         if deny.has_any_for("write"):
             changed = tuple(self._changed(use.command, deny))
             if rule := deny.touching(Use("write", paths=changed)):
-                if not changes_folder(use.command):
+                if mode == "yolo" or has_one_folder(use.command, self._workspace):
                     return Verdict("deny", f"The rule {rule} denies it.")
-                if call.action.access != "write" and mode != "yolo":  # else the sandbox decides
-                    return Verdict("ask", f"It may change what the rule {rule} guards.")
+                return Verdict("ask", f"It may change what the rule {rule} guards.")
         if ask.has_any_for("write") and mode != "yolo":
             named = tuple(self._may_touch(use.command))
             if rule := ask.touching(Use("write", paths=named)):

@@ -30,11 +30,14 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
     folders = ", ".join(map(str, (workspace.cwd, *workspace.added_folders)))
     sections = [_ROLE, f"Workspace: {folders}\nSystem: {sys.platform}\nDate: {date.today()}"]
     sections, warnings = sections + from_plugins, []
+    seen = set()
     for path, boundary in _instruction_files(workspace):
         if path.suffix.lower() == ".txt":
             warnings.append(f"{path} won't load until it is renamed {path.stem}.")
             continue
-        real = path.resolve()
+        if (real := path.resolve()) in seen:  # one is often a link to another
+            continue
+        seen.add(real)
         if looks_secret(real) or (boundary and not real.is_relative_to(boundary)):
             warnings.append(f"{path} is left out: it leads to a secret or outside the project.")
             continue
@@ -62,7 +65,7 @@ def _instruction_files(workspace: Workspace) -> Iterator[tuple[Path, Path | None
     for folder in reversed(workspace.lineage()):
         theirs = _first_in(folder / ".claude", ["claude.md"])
         for path in (_first_in(folder), theirs, _first_in(folder, ["claude.local.md"])):
-            if path and path != own:
+            if path:
                 yield path, workspace.root
 
 

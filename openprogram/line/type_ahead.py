@@ -12,6 +12,7 @@ from openprogram.text.controls import plain
 LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
 CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
+_EDITED_BLIND = "Arrow keys don't work during a turn, so that waits for you to check."
 _ARROW = re.compile(rb"\x1b[\[O][\d;]*[CDHF]")
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
@@ -67,7 +68,7 @@ class TypeAhead:
         has_lost_keys, self._has_lost_keys = self._has_lost_keys, False
         if message.strip() and (has_lost_keys or (self._to_check and not parse(message))):
             self._to_check.append(message)
-            self._remark("Arrow keys don't work during a turn, so that waits for you to check.")
+            self._remark(_EDITED_BLIND if has_lost_keys else "That waits behind the earlier line.")
         elif message.strip():
             self.messages.append(message)
             if not parse(message):

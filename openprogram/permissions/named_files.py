@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from pathlib import Path
@@ -13,16 +14,17 @@ from openprogram.workspace import Workspace
 
 _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
-_CHANGES_FOLDER = ("cd", "pushd")
-_REMOVES = (Shape("rm|rmdir|unlink|mv"), Shape("git rm|mv"))
-_REWRITES = (
-    Shape("touch|mkdir|tee|truncate|chmod"),
-    Shape("sed|perl", having=r"-[Enprsz]*i.*|--in-place.*"),
-)
+_LEADING_CD = re.compile(r"\s*cd [^&|;$]+&&(?!.*\b(?:cd|popd)\b).*", re.DOTALL)
+_DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm"))
+_MOVES = (Shape("mv"), Shape("git mv"))
+_COPIES = (Shape("cp|ln"),)
+_REWRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
+_EDITS_BY_SCRIPT = (Shape("sed|perl", having=r"-[Enprsz]*i.*|--in-place.*"),)
 
 
 def named_files(command: str, workspace: Workspace) -> Iterator[Path]:
-    return filter(os.path.exists, _located(named_paths(command), command, workspace))
+    folders = _folders(command, workspace)
+    return filter(os.path.exists, _located(named_paths(command), folders, workspace))
 
 
 def named_data(command: str, workspace: Workspace) -> Iterator[Path]:
@@ -37,46 +39,50 @@ def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -
 
     Of `guarded`, those count too that would go with their folder.
     """
-    found = unwrap(command)
-    commands = list(map(plain_form, found.commands))
-    removed = (name for words in commands for name in _operands(words, _REMOVES))
-    for path in _located(removed, command, workspace):
+    found, folders = unwrap(command), _folders(command, workspace)
+    removed, written = [], [name for name in found.written if not name.startswith("/dev/")]
+    for words in map(plain_form, found.commands):
+        removed += _operands(words, _DELETES)
+        written += [*_operands(words, _REWRITES), *_operands(words, _EDITS_BY_SCRIPT)[1:]]
+        if sources := _operands(words, _MOVES + _COPIES):
+            target = sources.pop(0 if "-t" in words else -1)
+            removed += sources if _operands(words, _MOVES) else []
+            is_a_folder = any(map(os.path.isdir, _located([target], folders, workspace)))
+            inside = (os.path.join(target, os.path.basename(s.rstrip("/"))) for s in sources)
+            written += inside if is_a_folder else [target]
+    for path in _located(removed, folders, workspace):
         yield from (path, *(each for each in guarded if each.is_relative_to(path)))
-    written = [name for name in found.written if not name.startswith("/dev/")]
-    for words in commands:
-        written += [*_operands(words, _REWRITES), *_destinations(words, workspace)]
-    yield from _located(written, command, workspace)
+    yield from _located(written, folders, workspace)
 
 
-def changes_folder(command: str) -> bool:
-    """Then which file a name means is only a guess."""
-    return any(words[0] in _CHANGES_FOLDER for words in unwrap(command).commands)
+def has_one_folder(command: str, workspace: Workspace) -> bool:
+    """If not, which file a name means is only a guess."""
+    return len(_folders(command, workspace)) == 1
 
 
 def _operands(words: Words, shapes: Iterable[Shape]) -> list[str]:
     names = words[2:] if words[0] == "git" else words[1:]
-    return [*filter(could_be_path, names)] if any(each.fits(words) for each in shapes) else []
+    fits = any(each.fits(words) for each in shapes)
+    return [name for name in names if name and not name.startswith("-")] if fits else []
 
 
-def _destinations(words: Words, workspace: Workspace) -> list[str]:
-    if not (names := _operands(words, [Shape("cp|mv|ln")])):
-        return []
-    target = names.pop(0 if "-t" in words else -1)
-    if not workspace.resolve(target).is_dir():
-        return [target]
-    return [os.path.join(target, os.path.basename(name.rstrip("/"))) for name in names]
-
-
-def _located(names: Iterable[str], command: str, workspace: Workspace) -> Iterator[Path]:
-    """From where it starts, and from each folder that it changes to."""
-
-    def within(folder: Path, name: str) -> Path:
-        return workspace.resolve(os.path.join(folder, os.path.expanduser(name)))
-
+def _folders(command: str, workspace: Workspace) -> list[Path]:
+    """Where it starts, and each folder that it changes to. After a lone leading `cd`, only that."""
     folders = [workspace.cwd]
     for program, *arguments in unwrap(command).commands:
-        if program in _CHANGES_FOLDER and arguments and arguments[-1].isprintable():
-            folders.append(within(folders[-1], arguments[-1]))
-    for folder, name in product(dict.fromkeys(folders[:_MOST_FOLDERS]), names):
-        matches = list(islice(glob.iglob(str(path := within(folder, name))), _MOST_GLOB_MATCHES))
+        if program in ("cd", "pushd") and arguments and could_be_path(arguments[-1]):
+            folders.append(_within(folders[-1], arguments[-1], workspace))
+    if len(folders) == 2 and _LEADING_CD.fullmatch(command) and folders[1].is_dir():
+        return folders[1:]
+    return list(dict.fromkeys(folders[:_MOST_FOLDERS]))
+
+
+def _located(names: Iterable[str], folders: list[Path], workspace: Workspace) -> Iterator[Path]:
+    for folder, name in product(folders, filter(could_be_path, names)):
+        path = _within(folder, name, workspace)
+        matches = list(islice(glob.iglob(str(path)), _MOST_GLOB_MATCHES))
         yield from map(workspace.resolve, matches) if matches else [path]
+
+
+def _within(folder: Path, name: str, workspace: Workspace) -> Path:
+    return workspace.resolve(os.path.join(folder, os.path.expanduser(name)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from openprogram.api import count
+from openprogram_checkpoints.ignoring import CACHES
 from openprogram_checkpoints.records import Owned, Step
 from openprogram_checkpoints.scanning import IGNORED
 from openprogram_checkpoints.store import NAMED_PER_REASON, Store
@@ -118,10 +119,10 @@ def drop_blocked(store: Store, plan: Plan) -> None:
 def _plan_path(store: Store, plan: Plan, path: str, history: list[Owned]) -> None:
     changes, now = _joined([owned.change for owned in history]), store.current(path)
     if gap := next((change.gap for change in changes if change.gap), now.gap):
-        if gap == IGNORED:
-            plan.ignored.append(path)
-        else:
+        if gap != IGNORED:
             plan.lost.append(f"{shown(path)}: {gap}")
+        elif path.rpartition("/")[2] not in CACHES:  # nobody misses those
+            plan.ignored.append(path)
         return
     if any(owned.is_shared for owned in history):
         plan.conflicts[path] = "another session's command ran at the same time"

@@ -56,7 +56,9 @@ def read_line(command: str) -> Line:
         is_idle = program in _PREPARES or (checks and program in _ONLY_SHOWS and not saves)
         if not (check or is_idle) or not _FIXES.isdisjoint(written):
             writes = "after" if checks else "before"
-        if check and not _is_of_other_code(commands[:at], commands[at:]):
+        if check:
+            if _is_of_other_code(commands[:at], commands[at:]):
+                return Line(danger=risk)  # nor can the others' output be told from its own
             checks.append(check._replace(folder=posixpath.join(folder, check.folder)))
     if not checks or command.rstrip().endswith(" &"):
         return Line(danger=risk)

@@ -5,6 +5,7 @@ import re
 from openprogram.api import Choice, CommandContext, Queued, UserError, gist
 from openprogram_sessions.wording import table
 
+_NUMBERED = re.compile(r"(edit|send|remove) (\d{1,6})")
 _ACTIONS = (
     Choice("edit", "Edit it", "back to the composer"),
     Choice("send", "Send it now", "into the running turn, or as a new one"),
@@ -14,8 +15,8 @@ _ACTIONS = (
 
 async def queue(context: CommandContext) -> None:
     waiting = list(context.turns.queue)
-    numbered = re.fullmatch(r"(edit|send|remove) (\d{1,6})", context.arguments)
-    if not numbered and context.arguments not in ("", "resume"):
+    numbered = _NUMBERED.fullmatch(context.arguments)
+    if not _is_an_order(context.arguments):
         await context.send(context.arguments, steer=False)
     elif not waiting:
         raise UserError("Nothing is queued. /queue TEXT adds a message.")
@@ -32,6 +33,10 @@ async def queue(context: CommandContext) -> None:
             (str(number), gist(each.message.in_brief)) for number, each in enumerate(waiting, 1)
         )
         context.user.show(table(("Number", "Message"), rows))
+
+
+def _is_an_order(text: str) -> bool:
+    return text in ("", "resume") or bool(_NUMBERED.fullmatch(text))
 
 
 async def _pick_and_act(context: CommandContext, waiting: list[Queued]) -> None:
@@ -57,4 +62,5 @@ async def _act(context: CommandContext, action: str, chosen: Queued) -> None:
     if action == "remove":
         context.user.tell(f"Removed “{gist(message.in_brief)}”.")
     else:
-        context.user.hand_back(message, prefix="" if chosen.steer else "/queue ")
+        goes_back = not (chosen.steer or _is_an_order(message.text))
+        context.user.hand_back(message, prefix="/queue " * goes_back)

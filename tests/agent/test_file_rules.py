@@ -1,3 +1,7 @@
+import os
+import random
+import subprocess
+
 import pytest
 
 from openprogram.agent.gate import Gate
@@ -10,8 +14,13 @@ from openprogram.settings.config import Permissions
     [
         ("edit(lib/vendor/**)", "mv lib old", "full", "deny"),
         ("edit(uv.lock)", "cp lib/uv.lock .", "full", "deny"),
-        ("edit(lib/vendor/**)", "cd lib && echo >vendor/a", "full", "ask"),
-        ("edit(lib/vendor/**)", "(cd lib/vendor && ls) >list", "write", "allow"),
+        ("edit(lib/vendor/**)", "cd lib && echo >vendor/a", "full", "deny"),
+        ("edit(*.sql)", "cd lib && echo >new.sql", "write", "deny"),
+        ("edit(*.sql)", "sed -i s/a/b.sql/ notes; sed -i -e s/a/b/ notes", "write", "allow"),
+        ("edit(/notes)", "cd lib && touch notes", "write", "allow"),
+        ("edit(lib/vendor/**)", "mv notes lib/; git mv notes .", "full", "allow"),
+        ("edit(lib/vendor/**)", "git mv notes lib/vendor", "full", "deny"),
+        ("edit(lib/vendor/**)", "(cd lib/vendor && ls) >list", "write", "ask"),
         (
             "edit(lib/vendor/**)",
             "cp -t . lib/vendor/a; perl -Mstrict lib/vendor/a",
@@ -29,3 +38,35 @@ def test_only_a_plain_change_is_denied_outright(tmp_path, rule, command, access,
         1, "bash", "execute", {}, Action(command, None, commands=(command,), access=access)
     )
     assert gate.judge(use, SessionState("s", "", mode="full-access")).kind == kind
+    in_yolo = gate.judge(use, SessionState("s", "", mode="yolo")).kind
+    assert in_yolo == ("allow" if kind == "allow" else "deny")
+
+
+FILES = ("lock", "notes", "lib/lock", "lib/code", "lib/gen/a", "docs/b")
+SHAPES = ("rm -r {}", "mv {} {}", "cp -r {} {}", "echo x >>{}", "sed -i s/o/n/ {}", "cat {} {}")
+
+
+def test_verdicts_agree_with_what_bash_changes(tmp_path):
+    def guarded():
+        paths = [folder / "lock", *folder.glob("lib/gen/**/*")]
+        return {path: path.is_file() and path.read_text() for path in paths}
+
+    chance, denied = random.Random(1), 0
+    for number in range(150):
+        folder = tmp_path / str(number)
+        for name in FILES:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(f"old {name}")
+        start = chance.choice(["", "lib", "docs"])
+        places = chance.sample([*FILES, "lib", "lib/gen", "docs", "lib/gen/new", "new"], 2)
+        names = (os.path.relpath(folder / each, folder / start) for each in places)
+        command = f"cd {start} && " * bool(start) + chance.choice(SHAPES).format(*names)
+        rules = Permissions(deny=["edit(./lock)", "edit(lib/gen/**)"])
+        gate = Gate(Workspace(folder, tmp_path / "state"), rules, [], [])
+        action = Action(command, None, commands=(command,), access="full")
+        use, state = ToolUse(1, "bash", "execute", {}, action), SessionState("s", "", mode="yolo")
+        is_denied, before = gate.judge(use, state).kind == "deny", guarded()
+        if not subprocess.run(command, shell=True, cwd=folder, capture_output=True).returncode:
+            assert is_denied == (guarded() != before), command
+            denied += is_denied
+    assert denied > 20

@@ -60,14 +60,15 @@ class Sandbox:
         return note if note and HIDDEN in output else note + self._advise(output, code)
 
     def _tell_of_edit_rules(self, output: str) -> str:
-        """A folder around such a file can't be moved either."""
-        if not (_WRITE_REFUSED.search(output) or "resource busy" in output):
-            return ""
-        named = set(_NAME.findall(output))
-        if not (path := next((p for p in self.unchangeable if named & {*p.split("/")}), "")):
+        refusals = " ".join(line for line in output.split("\n") if _WRITE_REFUSED.search(line))
+        named = set(_NAME.findall(refusals))
+        paths = [path for path in self.unchangeable if os.path.basename(path) in named]
+        if "resource busy" in output:  # it may name only a folder, or a file's replacement
+            paths = paths or list(self.unchangeable)
+        if not paths:
             return ""
         asking = "If it is a rule to ask, a command that names the file is put to the user."
-        return f"[An edit rule of the user's keeps commands from changing {path}. {asking}]"
+        return f"[The user's edit rules keep commands from changing {_listed(paths)}. {asking}]"
 
     def _tell_of_read_rules(self, command: str, output: str, failed: bool) -> list[str]:
         """With no advice on getting round them."""
@@ -75,8 +76,8 @@ class Sandbox:
         names, doubt = [name for name in self.unreadable if name in words], ""
         if not names and (HIDDEN in output or (failed and _MISSING.search(output))):
             names, doubt = list(self.unreadable), " That may or may not matter here."
-        listed = ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
-        return [f"[The user's read rules hide {listed} from commands.{doubt}]"] if names else []
+        note = f"[The user's read rules hide {_listed(names)} from commands.{doubt}]"
+        return [note] if names else []
 
     def _advise(self, output: str, code: int | None) -> list[str]:
         if not (cause := self._suspect(output, failed=code != 0)):
@@ -159,6 +160,10 @@ async def confine(level: Level, session: Session, rules: RuledOut) -> Sandbox:
         )
 
     return await asyncio.to_thread(prepare)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
 
 
 def _names(paths: Sequence[Path]) -> list[str]:

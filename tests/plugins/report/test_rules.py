@@ -130,6 +130,7 @@ def test_only_a_full_pass_verifies(kind, commands):
             "passed",
         ),
         ([edit(), ran("git stash; git stash pop && pytest", PASSED)], "passed"),
+        ([edit(), ran("pytest; git stash; pytest; git stash pop", PASSED + FAILED)], "unverified"),
         ([edit(), ran("git switch main && pytest && git switch -", PASSED)], "unverified"),
         ([ran("pytest a.py::b", FAILED, 1), ran("pytest a.py", PASSED)], "passed"),
         ([ran("make test", FAILED, 2), ran("pytest", PASSED)], "passed"),
