@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from openprogram.agent.agent import Agent
 from openprogram.agent.approval import ask_on, seek_approval
-from openprogram.agent.journal import Journal
+from openprogram.agent.journal import Journal, follow_branch
 from openprogram.errors import UserError, exits_contained
 from openprogram.protocol.items import ToolCall
 from openprogram.registry.conversation import CallPart, ToolSpec
@@ -82,6 +82,7 @@ class Calls:
         delegate = functools.partial(self._delegate, call.id)
         ruled_out = functools.partial(agent.gate.files.ruled_out, call.name, journal.state.mode)
         context = ToolContext(agent.session, report, ask, delegate, agent.memory, ruled_out)
+        follow_branch(journal, context.workspace)  # a card for a push shows beside it
         try:
             while call.status == "pending":
                 with exits_contained():

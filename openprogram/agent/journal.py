@@ -9,6 +9,7 @@ from openprogram.agent.held_history import HeldHistory
 from openprogram.protocol.items import Item, ToolCall
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import SessionState
+from openprogram.workspace import Workspace
 
 AnyItem = TypeVar("AnyItem", bound=Item)
 
@@ -90,3 +91,8 @@ class ChildJournal:
 
     def take_steering(self) -> bool:
         return False
+
+
+def follow_branch(journal: Journal, workspace: Workspace) -> None:
+    if (branch := workspace.branch()) != journal.state.branch:
+        journal.update(branch=branch, updated=journal.state.updated)

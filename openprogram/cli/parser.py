@@ -21,10 +21,11 @@ _RELAYED = {
 
 
 def parse(arguments: list[str]) -> Options:
-    parser = build()
+    parser, arguments = build(), ["--help"] if arguments == ["help"] else arguments
     options, rest = parser.parse_known_args(_with_subcommand(parser, arguments), Options())
     if rest and (options.words is None or any(word.startswith("-") for word in rest)):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        advice = ". Put a prompt in quotes" * bool(options.prompt and rest[0][:1] != "-")
+        parser.error(f"unrecognized arguments: {' '.join(rest)}{advice}")
     words = [*(options.words or ()), *rest]  # argparse leaves over those that follow a flag
     # What follows `mcp add` is another program's command line, with flags of its own.
     if options.run.endswith("relayed:run") and [options.name, *words[:1]] != ["mcp", "add"]:

@@ -87,6 +87,12 @@ def cost(state: SessionState) -> str:
     )
 
 
+def context_used(state: SessionState) -> str:
+    if state.context_tokens and state.context_window:
+        return f"context {state.context_tokens / state.context_window:.0%}"
+    return f"context {short_number(state.context_tokens)}" if state.context_tokens else ""
+
+
 def session_facts(state: SessionState) -> dict[str, str]:
     usage, window = state.usage, state.context_window
     of_window = f" of {short_number(window)}" if window else ""

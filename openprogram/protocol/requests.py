@@ -125,6 +125,10 @@ class Pong(_Request, frozen=True, tag="pong"):
     """Does nothing, but shows that both ends are alive."""
 
 
+class Refresh(_Request, frozen=True, tag="refresh"):
+    """The user has been elsewhere, and may have changed branch."""
+
+
 class Shutdown(_Request, frozen=True, tag="shutdown"):
     """The result says whether it stops. Every version must understand this one."""
 
@@ -148,5 +152,6 @@ Request = (
     | FindFiles
     | Unqueue
     | Pong
+    | Refresh
     | Shutdown
 )

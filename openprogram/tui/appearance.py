@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from openprogram.front import themes
 from openprogram.ink import Element, component, use_effect, use_ref, use_signal, use_store
+from openprogram.protocol.requests import Refresh
 from openprogram.term.terminal import COLOUR_REPORTS, ENHANCED_KEYS, FOCUS_REPORTS, MOUSE
 from openprogram.tui.actions.composing import recall
 from openprogram.tui.chat import Chat
@@ -22,7 +23,7 @@ def ApplySettings(chat: Chat) -> Element:
     def set_modes() -> None:
         terminal.set_mode(ENHANCED_KEYS, settings.enhanced_keys)
         terminal.set_mode(COLOUR_REPORTS)
-        terminal.set_mode(FOCUS_REPORTS, settings.notifications)
+        terminal.set_mode(FOCUS_REPORTS)
         terminal.set_mode(MOUSE, settings.mouse and terminal.screen.is_full)
         if settings.escape_wait_ms:
             terminal.framer.escape_wait = settings.escape_wait_ms / 1000
@@ -65,5 +66,11 @@ def Attention(chat: Chat) -> Element:
             terminal.notify(f"openprogram in {folder}: {_TITLES.get(status, status)}")
         before.current = status
 
+    def catch_up() -> None:
+        if has_focus and client.link == "connected":
+            client.post(Refresh())
+
+    has_focus = use_store(chat.app.reports, lambda: terminal.has_focus)
     use_effect(announce, [folder, status])
+    use_effect(catch_up, [has_focus])
     return None

@@ -3,7 +3,7 @@
 import os
 
 from openprogram.client.store import Client
-from openprogram.front.wording import cost
+from openprogram.front.wording import context_used, cost
 from openprogram.ink import (
     Box,
     Canvas,
@@ -15,7 +15,6 @@ from openprogram.ink import (
     use_store,
 )
 from openprogram.protocol.items import Reply, Thinking
-from openprogram.protocol.state import SessionState
 from openprogram.registry.views import StatusSegment
 from openprogram.text.controls import one_line
 from openprogram.text.phrases import duration, joined, short_number
@@ -113,6 +112,7 @@ def StatusBar(chat: Chat) -> Element:
     state, link = use_store(client, lambda: (client.state, client.link))
     is_scrolled = use_store(chat.viewport, lambda: chat.viewport.top is not None)
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
+    use_store(chat.extensions, lambda: chat.extensions.revision)
     segments = use_store(client, lambda: _segments(chat))
     place = chat.launch.place(state.cwd) + (f" ({state.branch})" if state.branch else "")
     parts = [
@@ -125,7 +125,7 @@ def StatusBar(chat: Chat) -> Element:
             or ("no model: /setup" if state.id else ""),
             "muted",
         ),
-        (2, _context(state), "muted"),
+        (2, context_used(state), "muted"),
         (3, cost(state), "muted"),
         *segments,
     ]
@@ -154,9 +154,3 @@ def _model_name(model: str) -> str:
         if name.startswith(("/", "~", "."))
         else one_line(model)
     )
-
-
-def _context(state: SessionState) -> str:
-    if state.context_tokens and state.context_window:
-        return f"context {state.context_tokens / state.context_window:.0%}"
-    return f"context {short_number(state.context_tokens)}" if state.context_tokens else ""

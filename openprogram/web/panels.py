@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from openprogram.front.wording import cost
+from openprogram.front.wording import context_used, cost
 from openprogram.protocol.events import Progress
 from openprogram.protocol.requests import Cancel
 from openprogram.protocol.state import Queued, SessionState
@@ -18,9 +18,7 @@ _GROUPS = {"waiting": "Needs you", "running": "Working", "": "Recent"}
 
 def status(state: SessionState) -> Html:
     place = home_relative(state.cwd) + (f" ({state.branch})" if state.branch else "")
-    window = state.context_window
-    used = f"context {state.context_tokens / window:.0%}" if window else ""
-    return join([joined(place, state.agent or state.model, used, cost(state))])
+    return join([joined(place, state.agent or state.model, context_used(state), cost(state))])
 
 
 def activity(state: SessionState, progress: Progress | None, is_watching: bool) -> Html:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import msgspec
 
+from openprogram.agent.journal import follow_branch
 from openprogram.protocol import requests
 from openprogram.protocol.events import Done, Event, Failed
 from openprogram.registry.user import Dismissed
@@ -115,6 +116,8 @@ class Peer:
                 return self._hub.sessions()
             case requests.ListOlder():
                 return self._hub.log.page(seat.session.state.id, request.before)
+            case requests.Refresh():
+                follow_branch(seat.session, self._hub.workspace(seat.session.state))
             case requests.Shutdown():
                 return self._hub.stop(request.only_if_idle)
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from openprogram.agent.journal import follow_branch
 from openprogram.errors import UserError
 from openprogram.protocol.events import Catalog, Event
 from openprogram.protocol.requests import Open
@@ -101,9 +102,9 @@ class Seat:
         is_fresh = session.state.status == "new" and session.state.needs_model
         if scope and scope.own_config.agent and is_fresh:
             session.update(agent=scope.own_config.agent)
-        branch = self.hub.workspace(session.state).branch()
-        if (model, branch) != (session.state.model, session.state.branch):
-            session.update(model=model, branch=branch, updated=session.state.updated)
+        if model != session.state.model:
+            session.update(model=model, updated=session.state.updated)
+        follow_branch(session, self.hub.workspace(session.state))
         session.attach(self.send)
         turns.lease.join(self, wants_control=not self.is_observer)
         if scope:

@@ -75,7 +75,8 @@ class Turns:
     ) -> None:
         session = self.session
         notes = map(Attachment.note, session.state.for_model)
-        message = replace(message, attachments=[*notes, *message.attachments])
+        attachments, is_planning = [*notes, *message.attachments], session.state.mode == "plan"
+        message = replace(message, attachments=attachments, in_plan_mode=is_planning)
         if not self.task and not (in_order and session.queue):
             # What a stop has held back may be the very thing that this message corrects.
             stays_paused = session.state.queue_paused and bool(session.queue)
@@ -146,6 +147,7 @@ class Turns:
             turn_tokens=0,
             title=self.session.state.title or gist,
             last_prompt=gist,
+            branch=scope.workspace.branch(),
             **changes,
         )
         self._launch(work, scope, message.options)

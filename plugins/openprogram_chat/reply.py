@@ -18,6 +18,7 @@ from openprogram.api import (
     error_text,
 )
 from openprogram_chat.calls import Calls, written_call
+from openprogram_chat.think_tags import ThinkTags
 from openprogram_chat.wire import CacheCounts, Chunk, Counts, Delta, Failure
 
 _decode = msgspec.json.Decoder(Chunk).decode
@@ -41,6 +42,7 @@ class Reply:
         self._text: list[str] = []
         self._thinking_field: str | None = None  # set while a thought is open
         self._reasoning_details: list[dict[str, Any]] = []
+        self._tags = ThinkTags()
         self._refused = False
         self._finish_reason = ""
         self._counts = Counts()
@@ -49,6 +51,7 @@ class Reply:
         """Nothing, if the stream broke off."""
         if not (self.done or self._finish_reason):
             return
+        yield from self._say(self._tags.held.strip())
         reason = "refusal" if self._refused else _REASONS.get(self._finish_reason, "stop")
         calls = list(self._calls.finished(cut_short=reason != "stop"))
         if reason == "stop" and not calls:
@@ -99,8 +102,9 @@ class Reply:
             for piece in delta.content:
                 yield from (self._think(inner.text or "", "") for inner in piece.thinking or ())
                 yield from self._say(piece.text)
-        else:
-            yield from self._say(delta.content)
+        elif delta.content:
+            for is_thought, text in self._tags.split(delta.content):
+                yield from [self._think(text, "")] if is_thought else self._say(text)
         if delta.refusal:
             self._refused = True
             yield from self._say(delta.refusal)

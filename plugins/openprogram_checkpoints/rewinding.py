@@ -169,6 +169,8 @@ async def _record(context: CommandContext, label: str) -> int:
 
 async def _fork(context: CommandContext, message: UserMessage, step: int) -> None:
     context.fork(before=message.id)
+    if message.in_plan_mode:  # the plan's approval has been rewound too
+        context.set_mode("plan")
     context.user.hand_back(message)
     if step:
         fork = context.state.id

@@ -47,7 +47,7 @@ async def setup(context: CommandContext) -> None:
 
 
 async def model(context: CommandContext) -> None:
-    provider, name = in_use(context), context.arguments
+    provider, name = in_use(context), "" if context.arguments == "list" else context.arguments
     prefix, _, rest = name.partition("/")
     if rest and provider and prefix.lower() not in context.models.providers:
         with contextlib.suppress(UserError):  # a name such as qwen/qwen3 may be this provider's

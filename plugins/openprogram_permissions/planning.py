@@ -26,18 +26,22 @@ _GO_AHEADS: dict[str, Mode] = {
 
 
 async def plan(context: CommandContext) -> None:
+    if context.arguments.lower() == "off":
+        context.set_mode("ask" if context.state.mode == "plan" else context.state.mode)
+        context.user.tell(_OVER)
+        return
     context.set_mode("plan")
-    if context.arguments:
-        await context.send(context.arguments)
-    else:
+    if context.arguments.lower() in ("", "on"):
         context.user.tell("Plan mode is on. Say what you want planned.")
+    else:
+        await context.send(context.arguments)
 
 
 async def openprogram_event(event: Happening, session: Session) -> str | None:
     if isinstance(event, SessionOpened) and session.state.forked_from:
         session.publish("planning", _was_last_told_to_plan(session) or None)
     is_planning, was_briefed = session.state.mode == "plan", "planning" in session.state.published
-    if isinstance(event, PromptSent) and is_planning != was_briefed:
+    if isinstance(event, PromptSent) and (is_planning or was_briefed):  # compaction drops notes
         session.publish("planning", is_planning or None)
         return _BRIEF if is_planning else _OVER
     if not (isinstance(event, Replied) and is_planning and session.is_attended):

@@ -30,11 +30,12 @@ async def resume(context: CommandContext) -> None:
 
 
 async def fork(context: CommandContext) -> None:
-    original = context.state.id
+    original, is_busy = context.state.id, context.state.busy
     if not any(isinstance(item, TurnEnd) for item in context.session.items()):
         raise UserError("No turn has ended yet, so there is nothing to copy. Try /new.")
     context.fork()
-    context.user.tell(f"This is a copy, {context.state.id}. /resume {original} goes back.")
+    back = f"/resume {original} goes back{' to the turn, which is still running' * is_busy}."
+    context.user.tell(f"This is a copy, {context.state.id}. {back}")
 
 
 async def control(context: CommandContext) -> None:

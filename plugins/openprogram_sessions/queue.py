@@ -24,7 +24,10 @@ async def queue(context: CommandContext) -> None:
         if not 0 < int(numbered[2]) <= len(waiting):
             raise UserError(f"Give a message's number, from 1 to {len(waiting)}.")
         await _act(context, numbered[1], waiting[int(numbered[2]) - 1])
-    elif context.arguments:
+    elif context.arguments == "clear":
+        for each in waiting:
+            await _act(context, "remove", each)
+    elif context.arguments == "resume":
         context.turns.resume_queue()
     elif context.session.is_attended:
         await _pick_and_act(context, waiting)
@@ -36,7 +39,7 @@ async def queue(context: CommandContext) -> None:
 
 
 def _is_an_order(text: str) -> bool:
-    return text in ("", "resume") or bool(_NUMBERED.fullmatch(text))
+    return text in ("", "list", "resume", "clear") or bool(_NUMBERED.fullmatch(text))
 
 
 async def _pick_and_act(context: CommandContext, waiting: list[Queued]) -> None:

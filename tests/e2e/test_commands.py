@@ -1,6 +1,6 @@
 import json
 
-from support.model import KEY
+from support.model import KEY, call
 
 
 def without_a_model(world):
@@ -124,3 +124,17 @@ def test_login_and_logout_from_the_shell(world, model):
     assert model.keys_seen[-1] == "", "a stored key goes only to the address that it was checked at"
     assert "is removed" in world.run("logout", "openai").stdout
     assert json.loads((world.state / "keys.json").read_text()) == {}
+
+
+def test_the_status_bar_follows_the_branch(world, model):
+    world.commit_all()
+    model.reply(call("bash", command="git switch -c third"), call("bash", command="git push"))
+    app = world.tui()
+    app.enter("!git switch -qc first")
+    app.see("~/app (first)")
+    world.git("switch", "-qc", "second")
+    app.send("\x1b[I")
+    app.see("~/app (second)")
+    app.enter("go")
+    app.approve()
+    app.see("It pushes", "~/app (third)")

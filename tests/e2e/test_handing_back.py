@@ -71,6 +71,8 @@ def test_a_rewind_leaves_the_model_knowing_whether_it_plans(world, model):
     world.run("-p", "/plan tidy")
     world.run("tui", "-c", input="/rewind 1 conversation --yes\nagain\n")
     assert "Plan mode is on" in model.said("user")[0]
+    world.run("tui", "-c", input="/plan off\n/rewind 1 conversation --yes\nagain\n")
+    assert "Plan mode is on" in model.said("user")[0]
     world.run("tui", "-c", input="/mode ask\ntwo\n/rewind 2 conversation --yes\ngo\n")
     assert len(model.said("user")) == 2 and "Plan mode is off" in model.said("user")[1]
 

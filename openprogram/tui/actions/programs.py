@@ -1,6 +1,7 @@
 """Handing the terminal to another program: the user's shell, or their editor."""
 
 from openprogram.protocol.items import Notice
+from openprogram.protocol.requests import Refresh
 from openprogram.text.controls import visible
 from openprogram.text.document import Document
 from openprogram.tui.chat import Chat
@@ -13,6 +14,8 @@ async def run_shell_line(chat: Chat, line: str) -> None:
     with chat.app.lend_terminal():
         chat.terminal.console.write(f"\n! {visible(command)}\n")
         ran = await shell.run(command, chat.client.state.cwd)
+    if chat.client.link == "connected":
+        chat.client.post(Refresh())
     outcome = f"exit {ran.status}"
     if chat.terminal.screen.is_full:  # what it wrote is on the other screen
         chat.view.set("")

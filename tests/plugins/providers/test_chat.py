@@ -21,6 +21,7 @@ from openprogram.api import (
     ThinkingPart,
     Usage,
 )
+from openprogram.registry.conversation import merged
 from openprogram_chat import CHAT, openprogram_providers
 from openprogram_chat.request import request_body
 
@@ -224,6 +225,18 @@ def test_signed_reasoning_goes_back_whole(server, conversation):
     server.ask([DONE], conversation(TextPart("Hi"), ThinkingPart("", end.echo)))
     whole = detail | {"text": "hm", "signature": "sig"}
     assert server.body["messages"][2]["reasoning_details"] == [whole]
+
+
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_thinking_between_tags(server, size):
+    def ask(text):
+        pieces = (chunk(content=text[at : at + size]) for at in range(0, len(text), size))
+        return list(merged(server.ask([*pieces, DONE])))
+
+    thought = [ThinkingDelta("a<b"), ThinkingEnd("")]
+    assert ask("\n<think>a<b</think>\n\nHi") == [*thought, TextDelta("Hi"), Finish()]
+    for text in ("<th> and <think>x</think>", "<"):
+        assert ask(text) == [TextDelta(text), Finish()]
 
 
 def test_thinking_inside_content(server):
