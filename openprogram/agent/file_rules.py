@@ -68,9 +68,12 @@ class FileRules:
         if deny.has_any_for("write"):
             changed = tuple(self._changed(use.command, deny))
             if rule := deny.touching(Use("write", paths=changed)):
-                if mode == "yolo" or has_one_folder(use.command, self._workspace):
+                if has_one_folder(use.command, self._workspace):
                     return Verdict("deny", f"The rule {rule} denies it.")
-                return Verdict("ask", f"It may change what the rule {rule} guards.")
+                doubt = f"It may change what the rule {rule} guards."
+                if mode == "yolo":
+                    return Verdict("deny", f"{doubt} Name the files without changing folder.")
+                return Verdict("ask", doubt)
         if ask.has_any_for("write") and mode != "yolo":
             named = tuple(self._may_touch(use.command))
             if rule := ask.touching(Use("write", paths=named)):

@@ -59,6 +59,7 @@ class Asker:
             return ""
         if question.details:  # it may come unasked for
             keyboard.wait_for_quiet()
+            keyboard.ahead.hold_back()  # an early "y" was meant for this, not for the agent
         if question.choices:
             return self._pick(question)
         return keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret) or None
@@ -111,7 +112,9 @@ class Asker:
             named = named or [at for at, label in enumerate(labels) if label.startswith(typed)]
             if len(named) == 1:
                 return choices[named[0]].value
-            listed = Finder(labels).find(typed) or range(len(choices))
+            if not (listed := Finder(labels).find(typed)):
+                self._printer.say(_NO_COMMANDS if typed[0] == "/" else "Nothing matches.", "dim")
+                listed = range(len(choices))
 
     def _list(self, question: Question, listed: Sequence[int]) -> None:
         say = self._printer.say

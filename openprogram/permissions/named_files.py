@@ -15,6 +15,8 @@ from openprogram.workspace import Workspace
 _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
 _LEADING_CD = re.compile(r"\s*cd [^&|;$]+&&(?!.*\b(?:cd|popd)\b).*", re.DOTALL)
+_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])")  # which leaves a `cd` before it in a subshell
+_TARGET_FIRST = re.compile(r"-[a-z]*t|--target-directory")
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm"))
 _MOVES = (Shape("mv"), Shape("git mv"))
 _COPIES = (Shape("cp|ln"),)
@@ -23,7 +25,7 @@ _EDITS_BY_SCRIPT = (Shape("sed|perl", having=r"-[Enprsz]*i.*|--in-place.*"),)
 
 
 def named_files(command: str, workspace: Workspace) -> Iterator[Path]:
-    folders = _folders(command, workspace)
+    folders = list(dict.fromkeys([workspace.cwd, *_folders(command, workspace)]))
     return filter(os.path.exists, _located(named_paths(command), folders, workspace))
 
 
@@ -40,12 +42,14 @@ def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -
     Of `guarded`, those count too that would go with their folder.
     """
     found, folders = unwrap(command), _folders(command, workspace)
-    removed, written = [], [name for name in found.written if not name.startswith("/dev/")]
+    removed, edited = [], []
+    written = [name for name in found.written if not name.startswith("/dev/")]
     for words in map(plain_form, found.commands):
         removed += _operands(words, _DELETES)
-        written += [*_operands(words, _REWRITES), *_operands(words, _EDITS_BY_SCRIPT)[1:]]
+        written += _operands(words, _REWRITES)
+        edited += _operands(words, _EDITS_BY_SCRIPT)
         if sources := _operands(words, _MOVES + _COPIES):
-            target = sources.pop(0 if "-t" in words else -1)
+            target = sources.pop(0 if any(map(_TARGET_FIRST.fullmatch, words)) else -1)
             removed += sources if _operands(words, _MOVES) else []
             is_a_folder = any(map(os.path.isdir, _located([target], folders, workspace)))
             inside = (os.path.join(target, os.path.basename(s.rstrip("/"))) for s in sources)
@@ -53,6 +57,7 @@ def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -
     for path in _located(removed, folders, workspace):
         yield from (path, *(each for each in guarded if each.is_relative_to(path)))
     yield from _located(written, folders, workspace)
+    yield from filter(os.path.exists, _located(edited, folders, workspace))  # the rest is script
 
 
 def has_one_folder(command: str, workspace: Workspace) -> bool:
@@ -72,7 +77,8 @@ def _folders(command: str, workspace: Workspace) -> list[Path]:
     for program, *arguments in unwrap(command).commands:
         if program in ("cd", "pushd") and arguments and could_be_path(arguments[-1]):
             folders.append(_within(folders[-1], arguments[-1], workspace))
-    if len(folders) == 2 and _LEADING_CD.fullmatch(command) and folders[1].is_dir():
+    is_for_good = _LEADING_CD.fullmatch(command) and not _BACKGROUND.search(command)
+    if len(folders) == 2 and is_for_good and folders[1].is_dir():
         return folders[1:]
     return list(dict.fromkeys(folders[:_MOST_FOLDERS]))
 

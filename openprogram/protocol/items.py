@@ -75,7 +75,7 @@ class UserMessage(_Item, frozen=True, tag="user"):
     earlier: list[Said] = []  # the messages of a command that has several
     snippets: list[Snippet] = []  # not run yet
     options: TurnOptions = field(default_factory=TurnOptions)
-    in_plan_mode: bool = False
+    in_plan_mode: bool = False  # whether it began a turn there
     withdrawn: bool = False  # never answered and handed back, so the model doesn't see it
 
     @property

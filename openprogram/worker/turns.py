@@ -75,8 +75,7 @@ class Turns:
     ) -> None:
         session = self.session
         notes = map(Attachment.note, session.state.for_model)
-        attachments, is_planning = [*notes, *message.attachments], session.state.mode == "plan"
-        message = replace(message, attachments=attachments, in_plan_mode=is_planning)
+        message = replace(message, attachments=[*notes, *message.attachments])
         if not self.task and not (in_order and session.queue):
             # What a stop has held back may be the very thing that this message corrects.
             stays_paused = session.state.queue_paused and bool(session.queue)
@@ -141,7 +140,7 @@ class Turns:
 
         gist = gist_of(message)
         (stored,) = self.session.commit(
-            [message],
+            [replace(message, in_plan_mode=self.session.state.mode == "plan")],
             status="running",
             turn_started=time.time(),
             turn_tokens=0,

@@ -15,7 +15,7 @@ async def diff(context: CommandContext) -> None:
         return
     listing = await show(context)
     if not listing.files:
-        context.user.tell("Nothing has changed since the last review.")
+        context.user.tell("Nothing has changed since the session began, or its last review.")
         return
     context.user.show(fenced("".join(map(_as_text, listing.files)), "diff"))
     if listing.left_out:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from openprogram.api import SessionState, ToolUse, Workspace, gist
+from openprogram_checkpoints.ignoring import CACHES
 from openprogram_checkpoints.objects import Objects
 from openprogram_checkpoints.records import Records
 from openprogram_checkpoints.scanning import FULL, GIT, IGNORED, LATE, Scan
@@ -109,7 +110,7 @@ class Store:
         """By reason, with one path more than is named, to show that there are more."""
         gaps = defaultdict(list)
         for path, seen in self.files.items():
-            if seen.version.gap:
+            if seen.version.gap and path.rpartition("/")[2] not in CACHES:
                 gaps[seen.version.gap].append(path + "/" * seen.version.is_folder)
         return {
             gap: [shown(path) for path in sorted(paths)[: NAMED_PER_REASON + 1]]

@@ -148,7 +148,11 @@ def Changes(screen: Screen) -> Element:
     use_input(lambda key: reviewer.press(key, unless_typing), priority=_PRIORITY)
     room = use_window_size()[1] - _FRAME_ROWS
     if not reviewer.files:
-        nothing = "Nothing has changed since the last review." if reviewer.listing else "Looking…"
+        nothing = (
+            "Nothing has changed since the session began, or its last review."
+            if reviewer.listing
+            else "Looking…"
+        )
         hints = [Hints(*reviewer.letter_keys)] if reviewer.letter_keys else []
         return Box(Text((reviewer.problem or nothing, "muted")), *hints, padding=(0, 0, 0, 2))
     file = reviewer.files[reviewer.file]

@@ -1,5 +1,7 @@
 """Plan mode. The model hears of it beside the message, so that the system prompt stays as it is."""
 
+import re
+
 from openprogram.api import (
     CommandContext,
     Happening,
@@ -17,7 +19,11 @@ _BRIEF = (
 )
 _OVER = "Plan mode is off."
 _NOT_YET = "Not yet"
-_YES = ("y", "yes", "ok", "okay", "go", "go ahead", "approve")
+_YES = re.compile(
+    r"(?:(?:y|yes|ok|okay|go|go ahead|approve|approved|proceed|do it|looks good)\b[ ,.!]*"
+    r"(?:please\b[ ,.!]*)?){1,4}",
+    re.IGNORECASE,
+)
 _GO_AHEADS: dict[str, Mode] = {
     "Approve, and ask before each edit": "ask",
     "Approve, and accept edits": "accept-edits",
@@ -28,7 +34,7 @@ _GO_AHEADS: dict[str, Mode] = {
 async def plan(context: CommandContext) -> None:
     if context.arguments.lower() == "off":
         context.set_mode("ask" if context.state.mode == "plan" else context.state.mode)
-        context.user.tell(_OVER)
+        context.user.tell(f"{_OVER} Mode: {context.state.mode}.")
         return
     context.set_mode("plan")
     if context.arguments.lower() in ("", "on"):
@@ -50,7 +56,7 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
     answer = "" if answer == _NOT_YET else answer
     if answer in _GO_AHEADS:
         session.set_mode(_GO_AHEADS[answer])
-    elif answer.lower().strip(" .!") not in _YES:
+    elif not _YES.fullmatch(answer.strip()):
         if answer and session.state.mode != "plan":  # the user has left it meanwhile
             session.publish("planning", None)
             return f"{answer}\n\n{_OVER}"

@@ -29,7 +29,7 @@ async def queue(context: CommandContext) -> None:
             await _act(context, "remove", each)
     elif context.arguments == "resume":
         context.turns.resume_queue()
-    elif context.session.is_attended:
+    elif context.session.is_attended and not context.arguments:
         await _pick_and_act(context, waiting)
     else:
         rows = (

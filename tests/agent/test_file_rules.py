@@ -17,6 +17,10 @@ from openprogram.settings.config import Permissions
         ("edit(lib/vendor/**)", "cd lib && echo >vendor/a", "full", "deny"),
         ("edit(*.sql)", "cd lib && echo >new.sql", "write", "deny"),
         ("edit(*.sql)", "sed -i s/a/b.sql/ notes; sed -i -e s/a/b/ notes", "write", "allow"),
+        ("edit(/notes)", "cd lib && sleep 1 & touch notes", "full", "ask"),
+        ("read(/lib/vendor)", "cd lib && sleep 1 & ls lib/vendor", "full", "ask"),
+        ("edit(/notes)", "perl -i -pe's/a/b/' notes", "full", "deny"),
+        ("edit(/notes)", "cp -rt lib notes", "full", "allow"),
         ("edit(/notes)", "cd lib && touch notes", "write", "allow"),
         ("edit(lib/vendor/**)", "mv notes lib/; git mv notes .", "full", "allow"),
         ("edit(lib/vendor/**)", "git mv notes lib/vendor", "full", "deny"),
@@ -33,13 +37,14 @@ from openprogram.settings.config import Permissions
 )
 def test_only_a_plain_change_is_denied_outright(tmp_path, rule, command, access, kind):
     (tmp_path / "lib/vendor").mkdir(parents=True)
+    (tmp_path / "notes").touch()
     gate = Gate(Workspace(tmp_path, tmp_path / "state"), Permissions(deny=[rule]), [], [])
     use = ToolUse(
         1, "bash", "execute", {}, Action(command, None, commands=(command,), access=access)
     )
     assert gate.judge(use, SessionState("s", "", mode="full-access")).kind == kind
     in_yolo = gate.judge(use, SessionState("s", "", mode="yolo")).kind
-    assert in_yolo == ("allow" if kind == "allow" else "deny")
+    assert in_yolo == ("allow" if kind == "allow" or rule.startswith("read") else "deny")
 
 
 FILES = ("lock", "notes", "lib/lock", "lib/code", "lib/gen/a", "docs/b")

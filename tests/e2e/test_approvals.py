@@ -172,6 +172,20 @@ def test_a_card_stays_when_an_earlier_call_begins_to_wait():
     assert [each.id for each in transcript.waiting()] == [2, 1]
 
 
+def test_a_plan_is_approved_in_words_only_if_they_say_nothing_else(world, model):
+    model.reply("First plan")
+    model.reply("Second plan")
+    app = world.tui("/plan tidy up")
+    app.see("First plan", "Go ahead with the plan")
+    app.paste("yes, but shorter")
+    app.press("enter")
+    app.see("Second plan", "Not yet")
+    app.paste("Yes please, go ahead!")
+    app.press("enter")
+    app.see("Nothing is scripted")
+    assert model.said("user")[1] == "yes, but shorter" and "is approved" in model.said("user")[2]
+
+
 def test_yolo_must_be_typed(world):
     app = world.tui("/yolo")
     app.see("Type yolo")

@@ -89,7 +89,9 @@ def test_a_script_gets_its_own_answer_and_leaves_a_paused_queue_alone(app, world
     app.press("ctrl+d")
     app.exit_status()
     assert world.run("-c", "-p", "mine").stdout == "For the script.\n"
-    assert "later" in world.run("-c", "-p", "/queue").stdout and len(model.requests) == 2
+    assert "later" in world.run("-c", "-p", "/queue list").stdout and len(model.requests) == 2
+    world.run("-c", "-p", "/queue clear")
+    assert "Nothing is queued" in world.run("-c", "-p", "/queue").stderr
 
 
 def test_an_edited_message_keeps_its_place_in_a_paused_queue(app, model):
