@@ -21,10 +21,9 @@ _RELAYED = {
 
 
 def parse(arguments: list[str]) -> Options:
-    parser, arguments = (
-        build(),
-        [*arguments[1:], "--help"] if arguments[:1] == ["help"] else arguments,
-    )
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    parser = build()
     options, rest = parser.parse_known_args(_with_subcommand(parser, arguments), Options())
     if rest and (options.words is None or any(word.startswith("-") for word in rest)):
         advice = ". Put a prompt in quotes" * bool(options.prompt and rest[0][:1] != "-")

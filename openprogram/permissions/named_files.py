@@ -4,29 +4,34 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from pathlib import Path
 
 from openprogram.permissions.paths import could_be_path, named_paths
 from openprogram.permissions.programs import Shape, Words, plain_form
+from openprogram.permissions.shell import parse_line
 from openprogram.permissions.wrappers import unwrap
 from openprogram.workspace import Workspace
 
 _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
-_LEADING_CD = re.compile(r"\s*cd [^&|;$]+&&(?!.*\b(?:cd|popd)\b).*", re.DOTALL)
-_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])")  # which leaves a `cd` before it in a subshell
-_TARGET_FIRST = re.compile(r"-[a-z]*t|--target-directory")
+_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm"))
 _MOVES = (Shape("mv"), Shape("git mv"))
 _COPIES = (Shape("cp|ln"),)
-_REWRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
-_EDITS_BY_SCRIPT = (Shape("sed|perl", having=r"-[Enprsz]*i.*|--in-place.*"),)
+_WRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
+# Only those of their operands that exist are files; the rest are scripts or revisions.
+_REWRITES = (
+    Shape("sed|perl", having=r"-[0-9Ealnprsz]*i.*|--in-place.*"),
+    Shape("git restore", unless="--staged|-S"),
+    Shape("git checkout", having="--"),
+)
 
 
 def named_files(command: str, workspace: Workspace) -> Iterator[Path]:
-    folders = list(dict.fromkeys([workspace.cwd, *_folders(command, workspace)]))
-    return filter(os.path.exists, _located(named_paths(command), folders, workspace))
+    found = _matches(named_paths(command), _folders(command, workspace))
+    return filter(os.path.exists, map(workspace.resolve, found))
 
 
 def named_data(command: str, workspace: Workspace) -> Iterator[Path]:
@@ -42,22 +47,18 @@ def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -
     Of `guarded`, those count too that would go with their folder.
     """
     found, folders = unwrap(command), _folders(command, workspace)
-    removed, edited = [], []
-    written = [name for name in found.written if not name.startswith("/dev/")]
+    removed: list[str] = []
+    written = [*_matches((n for n in found.written if not n.startswith("/dev/")), folders)]
     for words in map(plain_form, found.commands):
-        removed += _operands(words, _DELETES)
-        written += _operands(words, _REWRITES)
-        edited += _operands(words, _EDITS_BY_SCRIPT)
-        if sources := _operands(words, _MOVES + _COPIES):
-            target = sources.pop(0 if any(map(_TARGET_FIRST.fullmatch, words)) else -1)
-            removed += sources if _operands(words, _MOVES) else []
-            is_a_folder = any(map(os.path.isdir, _located([target], folders, workspace)))
-            inside = (os.path.join(target, os.path.basename(s.rstrip("/"))) for s in sources)
-            written += inside if is_a_folder else [target]
-    for path in _located(removed, folders, workspace):
+        removed += _matches(_operands(words, _DELETES), folders)
+        written += _matches(_operands(words, _WRITES), folders)
+        written += filter(os.path.exists, _matches(_operands(words, _REWRITES), folders))
+        for source, destination in _transfers(words, folders):
+            removed += [source] * any(each.fits(words) for each in _MOVES)
+            written.append(destination)
+    for path in map(workspace.resolve, removed):
         yield from (path, *(each for each in guarded if each.is_relative_to(path)))
-    yield from _located(written, folders, workspace)
-    yield from filter(os.path.exists, _located(edited, folders, workspace))  # the rest is script
+    yield from map(workspace.resolve, written)
 
 
 def has_one_folder(command: str, workspace: Workspace) -> bool:
@@ -66,29 +67,58 @@ def has_one_folder(command: str, workspace: Workspace) -> bool:
 
 
 def _operands(words: Words, shapes: Iterable[Shape]) -> list[str]:
-    names = words[2:] if words[0] == "git" else words[1:]
-    fits = any(each.fits(words) for each in shapes)
-    return [name for name in names if name and not name.startswith("-")] if fits else []
+    if not any(each.fits(words) for each in shapes):
+        return []
+    pairs = pairwise(words[1:] if words[0] == "git" else words)
+    is_script = ("sed", "-f")
+    return [w for before, w in pairs if w[:1] not in ("", "-") and (words[0], before) != is_script]
+
+
+def _transfers(words: Words, folders: list[Path]) -> Iterator[tuple[str, str]]:
+    """Each thing that is copied or moved, and where it would be then."""
+    words = tuple(part for word in words for part in re.split(r"(?<=^--target-directory)=", word))
+    if not (
+        names := [each for name in _operands(words, _MOVES + _COPIES) for each in _unbraced(name)]
+    ):
+        return
+    given = (word for before, word in pairwise(words) if _TARGET_FOLDER.fullmatch(before))
+    names.remove(target := next((word for word in given if word in names), names[-1]))
+    for folder in folders:
+        for source, place in product(_matches(names, [folder]), _matches([target], [folder])):
+            inside = os.path.join(place, os.path.basename(source.rstrip("/")))
+            yield source, inside if os.path.isdir(place) else place
 
 
 def _folders(command: str, workspace: Workspace) -> list[Path]:
     """Where it starts, and each folder that it changes to. After a lone leading `cd`, only that."""
+    moves = [w for w in unwrap(command).commands if w[0] in ("cd", "pushd", "popd")]
     folders = [workspace.cwd]
-    for program, *arguments in unwrap(command).commands:
-        if program in ("cd", "pushd") and arguments and could_be_path(arguments[-1]):
-            folders.append(_within(folders[-1], arguments[-1], workspace))
-    is_for_good = _LEADING_CD.fullmatch(command) and not _BACKGROUND.search(command)
-    if len(folders) == 2 and is_for_good and folders[1].is_dir():
-        return folders[1:]
+    for words in moves:
+        if words[1:] and could_be_path(words[-1]):
+            folders.append(
+                workspace.resolve(os.path.join(folders[-1], os.path.expanduser(words[-1])))
+            )
+    if len(moves) == 1 and folders[-1].is_dir() and _starts_by_moving(command):
+        return folders[-1:]
     return list(dict.fromkeys(folders[:_MOST_FOLDERS]))
 
 
-def _located(names: Iterable[str], folders: list[Path], workspace: Workspace) -> Iterator[Path]:
-    for folder, name in product(folders, filter(could_be_path, names)):
-        path = _within(folder, name, workspace)
-        matches = list(islice(glob.iglob(str(path)), _MOST_GLOB_MATCHES))
-        yield from map(workspace.resolve, matches) if matches else [path]
+def _starts_by_moving(command: str) -> bool:
+    """Before `&` or `|`, a `cd` is in a subshell, and the rest of the line stays where it was."""
+    line = parse_line(command)
+    is_in_a_subshell = line.has_background or any(part.is_piped for part in line.parts[1:2])
+    return command.lstrip().startswith("cd ") and not is_in_a_subshell
 
 
-def _within(folder: Path, name: str, workspace: Workspace) -> Path:
-    return workspace.resolve(os.path.join(folder, os.path.expanduser(name)))
+def _matches(names: Iterable[str], folders: list[Path]) -> Iterator[str]:
+    """As bash expands them, from each folder. A pattern that matches nothing stays as it is."""
+    plain = [each for name in names if could_be_path(name) for each in _unbraced(name)]
+    for folder, name in product(folders, map(os.path.expanduser, plain)):
+        found = list(islice(glob.iglob(name, root_dir=folder), _MOST_GLOB_MATCHES))
+        yield from (os.path.join(folder, each) for each in found or [name])
+
+
+def _unbraced(name: str) -> list[str]:
+    if not (found := _BRACES.fullmatch(name)):
+        return [name]
+    return [found[1] + each + found[3] for each in found[2].split(",")]

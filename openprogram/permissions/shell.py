@@ -52,6 +52,7 @@ class ShellLine:
     operands: tuple[str, ...] = ()  # redirection targets, assigned values and a loop's words
     inputs: tuple[str, ...] = ()  # here-documents and here-strings
     written: tuple[str, ...] = ()  # the targets of redirections that write
+    has_background: bool = False
     reads_files: bool = False  # by a redirection
 
 
@@ -74,6 +75,7 @@ def parse_line(command: str) -> ShellLine:
         operands=tuple(spelling(word) for node, _ in nodes for word in _operands(node)),
         inputs=tuple(text for node, _ in nodes if (text := _input(node))),
         written=tuple(spelling(word) for node, _ in nodes for word in _written(node)),
+        has_background=any(_is_backgrounding(node) for node, _ in nodes),
         reads_files=any(_reads_file(node) for node, _ in nodes),
     )
 
@@ -178,6 +180,10 @@ def _operands(node: Node) -> list[Node]:
 def _written(node: Node) -> list[Node]:
     is_output = node.type == "file_redirect" and any(">" in each.type for each in node.children)
     return _operands(node)[:1] if is_output else []
+
+
+def _is_backgrounding(node: Node) -> bool:
+    return node.type == "&" and not (node.parent and node.parent.type == "binary_expression")
 
 
 def _reads_file(node: Node) -> bool:

@@ -20,6 +20,9 @@ from openprogram.settings.config import Permissions
         ("edit(/notes)", "cd lib && sleep 1 & touch notes", "full", "ask"),
         ("read(/lib/vendor)", "cd lib && sleep 1 & ls lib/vendor", "full", "ask"),
         ("edit(/notes)", "perl -i -pe's/a/b/' notes", "full", "deny"),
+        ("read(/notes)", "cd lib && ls notes", "full", "allow"),
+        ("edit(/notes)", "git restore notes", "full", "deny"),
+        ("edit(/notes)", "sed -i -f notes lib/a", "full", "allow"),
         ("edit(/notes)", "cp -rt lib notes", "full", "allow"),
         ("edit(/notes)", "cd lib && touch notes", "write", "allow"),
         ("edit(lib/vendor/**)", "mv notes lib/; git mv notes .", "full", "allow"),
@@ -48,7 +51,11 @@ def test_only_a_plain_change_is_denied_outright(tmp_path, rule, command, access,
 
 
 FILES = ("lock", "notes", "lib/lock", "lib/code", "lib/gen/a", "docs/b")
-SHAPES = ("rm -r {}", "mv {} {}", "cp -r {} {}", "echo x >>{}", "sed -i s/o/n/ {}", "cat {} {}")
+SHAPES = (
+    *("rm -r {}", "rm -r {{{},{}}}", "mv {} {}", "mv {}/* {}", "cp -r {} {}", "cp {}/* {}"),
+    *("cp {} -t {}", "mv --target-directory={} {}", "echo 'cd & x' >>{}", "cat {} {}"),
+    *("sed -i 's/o/&n/' {}", "perl -0pi -e's/o/n/' {}"),
+)
 
 
 def test_verdicts_agree_with_what_bash_changes(tmp_path):
@@ -57,7 +64,7 @@ def test_verdicts_agree_with_what_bash_changes(tmp_path):
         return {path: path.is_file() and path.read_text() for path in paths}
 
     chance, denied = random.Random(1), 0
-    for number in range(150):
+    for number in range(300):
         folder = tmp_path / str(number)
         for name in FILES:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +78,7 @@ def test_verdicts_agree_with_what_bash_changes(tmp_path):
         action = Action(command, None, commands=(command,), access="full")
         use, state = ToolUse(1, "bash", "execute", {}, action), SessionState("s", "", mode="yolo")
         is_denied, before = gate.judge(use, state).kind == "deny", guarded()
-        if not subprocess.run(command, shell=True, cwd=folder, capture_output=True).returncode:
+        if not subprocess.run(["bash", "-c", command], cwd=folder, capture_output=True).stderr:
             assert is_denied == (guarded() != before), command
             denied += is_denied
     assert denied > 20

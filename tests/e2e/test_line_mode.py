@@ -116,6 +116,17 @@ def test_a_line_that_was_edited_blind_waits_to_be_checked(world, model):
     app.see("Stopped.", "1 queued message", "You: drop teh")
 
 
+def test_an_early_answer_to_a_command_does_not_go_to_the_agent(world, model):
+    model.reply(call("write", path="a", content=""))
+    world.run("-p", "--mode", "auto", "go")
+    app = world.spawn(COMMAND, "tui", "--plain", "-c", "/undo", size=(100, 40))
+    app.send("y\n")
+    app.see("2. Yes")
+    app.enter("no")
+    app.see("Nothing was changed.\nYou: y")
+    assert len(model.requests) == 2
+
+
 def test_a_paste_during_a_turn_waits_as_one_message(world, model):
     model.reply(gate := Gate(), "Done.")
     app = world.spawn(COMMAND, "tui", "--plain", "go")
