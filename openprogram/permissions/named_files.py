@@ -8,7 +8,7 @@ from itertools import islice, pairwise, product
 from pathlib import Path
 
 from openprogram.permissions.paths import could_be_path, named_paths
-from openprogram.permissions.programs import Shape, Words, plain_form
+from openprogram.permissions.programs import Shape, Words, plain_form, program
 from openprogram.permissions.shell import parse_line
 from openprogram.permissions.wrappers import unwrap
 from openprogram.workspace import Workspace
@@ -17,7 +17,7 @@ _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
 _BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 _TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
-_DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm"))
+_DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm", unless="--cached"))
 _MOVES = (Shape("mv"), Shape("git mv"))
 _COPIES = (Shape("cp|ln"),)
 _WRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
@@ -25,12 +25,23 @@ _WRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
 _REWRITES = (
     Shape("sed|perl", having=r"-[0-9Ealnprsz]*i.*|--in-place.*"),
     Shape("git restore", unless="--staged|-S"),
-    Shape("git checkout", having="--"),
+    Shape("git restore", having="--worktree"),
+    Shape("git checkout", having="--|HEAD|--ours|--theirs"),
 )
 
 
 def named_files(command: str, workspace: Workspace) -> Iterator[Path]:
-    found = _matches(named_paths(command), _folders(command, workspace))
+    """With the folders that it changes to. In git's `HEAD:path`, the path is from the root."""
+    folders, commands = _folders(command, workspace), unwrap(command).commands
+    in_git = (word for words in commands if program(words[0]) == "git" for word in words)
+    names = named_paths(command)
+    # Quotes are gone by now, and a regular expression or a jq filter has braces too.
+    names += [each for name in names if "." in name and "*" not in name for each in _unbraced(name)]
+    found = [
+        *(str(folder) for folder in folders if folder != workspace.cwd),
+        *_matches(names, folders),
+        *_matches((word.partition(":")[2] for word in in_git), [workspace.root]),
+    ]
     return filter(os.path.exists, map(workspace.resolve, found))
 
 
@@ -46,10 +57,11 @@ def changed_files(command: str, workspace: Workspace, guarded: Sequence[Path]) -
 
     Of `guarded`, those count too that would go with their folder.
     """
-    found, folders = unwrap(command), _folders(command, workspace)
+    found, starts = unwrap(command), _folders(command, workspace)
     removed: list[str] = []
-    written = [*_matches((n for n in found.written if not n.startswith("/dev/")), folders)]
-    for words in map(plain_form, found.commands):
+    written = [*_matches((n for n in found.written if not n.startswith("/dev/")), starts)]
+    for whole in found.commands:
+        words, folders = plain_form(whole), _under_git_option(whole, starts)
         removed += _matches(_operands(words, _DELETES), folders)
         written += _matches(_operands(words, _WRITES), folders)
         written += filter(os.path.exists, _matches(_operands(words, _REWRITES), folders))
@@ -69,17 +81,22 @@ def has_one_folder(command: str, workspace: Workspace) -> bool:
 def _operands(words: Words, shapes: Iterable[Shape]) -> list[str]:
     if not any(each.fits(words) for each in shapes):
         return []
-    pairs = pairwise(words[1:] if words[0] == "git" else words)
-    is_script = ("sed", "-f")
-    return [w for before, w in pairs if w[:1] not in ("", "-") and (words[0], before) != is_script]
+    if words[0] == "git":  # what comes before `--` is a revision
+        words = words[words.index("--") if "--" in words else 1 :]
+    not_files = {"sed": "-f", "restore": "--source", "touch": "-r"}.get(words[0])
+    names = (word for before, word in pairwise(words) if before != not_files)
+    return [each for name in names if name[:1] not in ("", "-") for each in _unbraced(name)]
+
+
+def _under_git_option(words: Words, folders: list[Path]) -> list[Path]:
+    is_elsewhere = program(words[0]) == "git" and words[1:2] == ("-C",) and words[2:]
+    return [folder / words[2] for folder in folders] if is_elsewhere else folders
 
 
 def _transfers(words: Words, folders: list[Path]) -> Iterator[tuple[str, str]]:
     """Each thing that is copied or moved, and where it would be then."""
     words = tuple(part for word in words for part in re.split(r"(?<=^--target-directory)=", word))
-    if not (
-        names := [each for name in _operands(words, _MOVES + _COPIES) for each in _unbraced(name)]
-    ):
+    if not (names := _operands(words, _MOVES + _COPIES)):
         return
     given = (word for before, word in pairwise(words) if _TARGET_FOLDER.fullmatch(before))
     names.remove(target := next((word for word in given if word in names), names[-1]))
@@ -112,8 +129,7 @@ def _starts_by_moving(command: str) -> bool:
 
 def _matches(names: Iterable[str], folders: list[Path]) -> Iterator[str]:
     """As bash expands them, from each folder. A pattern that matches nothing stays as it is."""
-    plain = [each for name in names if could_be_path(name) for each in _unbraced(name)]
-    for folder, name in product(folders, map(os.path.expanduser, plain)):
+    for folder, name in product(folders, map(os.path.expanduser, filter(could_be_path, names))):
         found = list(islice(glob.iglob(name, root_dir=folder), _MOST_GLOB_MATCHES))
         yield from (os.path.join(folder, each) for each in found or [name])
 
