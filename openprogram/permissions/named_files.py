@@ -17,6 +17,7 @@ _MOST_GLOB_MATCHES = 1000
 _MOST_FOLDERS = 20
 _BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 _TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
+_UNCHANGED_AFTER = (("sed", "-f"), ("touch", "-r"), ("restore", "-s"), ("restore", "--source"))
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm", unless="--cached"))
 _MOVES = (Shape("mv"), Shape("git mv"))
 _COPIES = (Shape("cp|ln"),)
@@ -25,8 +26,8 @@ _WRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
 _REWRITES = (
     Shape("sed|perl", having=r"-[0-9Ealnprsz]*i.*|--in-place.*"),
     Shape("git restore", unless="--staged|-S"),
-    Shape("git restore", having="--worktree"),
-    Shape("git checkout", having="--|HEAD|--ours|--theirs"),
+    Shape("git restore", having="--worktree|-W"),
+    Shape("git checkout", having="--|HEAD|--ours|--theirs", unless="-[bB]"),
 )
 
 
@@ -35,8 +36,8 @@ def named_files(command: str, workspace: Workspace) -> Iterator[Path]:
     folders, commands = _folders(command, workspace), unwrap(command).commands
     in_git = (word for words in commands if program(words[0]) == "git" for word in words)
     names = named_paths(command)
-    # Quotes are gone by now, and a regular expression or a jq filter has braces too.
-    names += [each for name in names if "." in name and "*" not in name for each in _unbraced(name)]
+    bare = (n for n in names if f"'{n}'" not in command and f'"{n}"' not in command)
+    names = [*names, *(each for name in bare for each in _unbraced(name))]
     found = [
         *(str(folder) for folder in folders if folder != workspace.cwd),
         *_matches(names, folders),
@@ -83,14 +84,15 @@ def _operands(words: Words, shapes: Iterable[Shape]) -> list[str]:
         return []
     if words[0] == "git":  # what comes before `--` is a revision
         words = words[words.index("--") if "--" in words else 1 :]
-    not_files = {"sed": "-f", "restore": "--source", "touch": "-r"}.get(words[0])
-    names = (word for before, word in pairwise(words) if before != not_files)
+    names = (word for before, word in pairwise(words) if (words[0], before) not in _UNCHANGED_AFTER)
     return [each for name in names if name[:1] not in ("", "-") for each in _unbraced(name)]
 
 
 def _under_git_option(words: Words, folders: list[Path]) -> list[Path]:
-    is_elsewhere = program(words[0]) == "git" and words[1:2] == ("-C",) and words[2:]
-    return [folder / words[2] for folder in folders] if is_elsewhere else folders
+    """Where `git -C` leads, if that can be told."""
+    is_git = program(words[0]) == "git"
+    named = [word for before, word in pairwise(words) if is_git and before == "-C"][:1]
+    return [*map(Path, filter(os.path.isdir, _matches(named, folders)))] or folders
 
 
 def _transfers(words: Words, folders: list[Path]) -> Iterator[tuple[str, str]]:
