@@ -214,7 +214,7 @@ def test_a_store_of_version_1_opens_whole(world, model):
         "queued    then lint",
     )
     app.enter("go on")
-    app.see("Nothing is scripted", "The queue is paused")
+    app.see("Nothing is scripted", "The queue is paused: enter")
     app.press("enter")
     app.wait(lambda: len(model.requests) == 2)
     assert "The parser dropped the zone." in model.said("user")[0] and model.faults == []
