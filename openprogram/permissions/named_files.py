@@ -27,7 +27,7 @@ _REWRITES = (
     Shape("sed|perl", having=r"-[0-9Ealnprsz]*i.*|--in-place.*"),
     Shape("git restore", unless="--staged|-S"),
     Shape("git restore", having="--worktree|-W"),
-    Shape("git checkout", having="--|HEAD|--ours|--theirs", unless="-[bB]"),
+    Shape("git checkout", unless="-[bB]"),
 )
 
 

@@ -29,6 +29,7 @@ from openprogram.settings.config import Permissions
         ("edit(/notes)", "git checkout -b notes HEAD", "full", "allow"),
         ("read(/notes)", "jq '{notes,id}' a", "full", "allow"),
         ("edit(/notes)", "git restore notes", "full", "deny"),
+        ("edit(/notes)", "git checkout main notes", "full", "deny"),
         ("edit(/notes)", "git -C lib rm ../notes", "full", "deny"),
         ("edit(/notes)", "git -C lib rm notes; git rm --cached notes", "full", "allow"),
         ("edit(/notes)", "sed -i -f notes lib/a", "full", "allow"),
