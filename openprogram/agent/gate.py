@@ -9,6 +9,7 @@ from openprogram.agent.file_rules import FileRules, touching
 from openprogram.agent.verdict import Verdict
 from openprogram.permissions import (
     FULL,
+    Reach,
     Rule,
     Rules,
     Use,
@@ -63,12 +64,14 @@ class Gate:
     def _judge(self, use: Use, call: ToolUse, state: SessionState) -> Verdict:
         if rule := touching(self._deny, use, call):
             return Verdict("deny", f"The rule {rule} denies it.")
-        on_changes = self.files.rule_on_changes(use, call, state.mode)
+        reach = Reach(use.command, self._workspace) if use.command else None
+        may_change = call.action.access != "read"
+        on_changes = reach and may_change and self.files.rule_on_changes(reach, state.mode)
         if on_changes and on_changes.kind == "deny":
             return on_changes
         if state.mode == "yolo":
             return Verdict("allow", "yolo mode")
-        only_looks = call.kind in HARMLESS_KINDS or call.action.access == "read"
+        only_looks = call.kind in HARMLESS_KINDS or not may_change
         if state.mode == "plan" and not only_looks:
             advice = (
                 'To look, use access="read".' if use.command else "Finish with the plan instead."
@@ -80,9 +83,7 @@ class Gate:
             return Verdict("ask", f"The rule {rule} says to ask.{warning}")
         if on_changes:
             return on_changes._replace(reason=on_changes.reason + warning)
-        if risk := use.command and (
-            danger(use.command) or self.files.named_risk(use.command, call)
-        ):
+        if risk := reach and (danger(use.command) or self.files.named_risk(reach, call.action)):
             return Verdict("ask", risk + warning)
         own = [*self._configured.allow, *self.grants.rules(), *state.allowed]
         prefix = FULL if leaves_sandbox else ""

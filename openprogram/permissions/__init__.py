@@ -2,6 +2,7 @@
 
 from openprogram.permissions.dangers import danger
 from openprogram.permissions.outside import needs_outside
+from openprogram.permissions.reach import Reach
 from openprogram.permissions.rule import FULL, Rule, Use
 from openprogram.permissions.ruled_out import PathSet, RuledOut
 from openprogram.permissions.rules import Rules
@@ -12,6 +13,7 @@ __all__ = [
     "FULL",
     "Part",
     "PathSet",
+    "Reach",
     "Rule",
     "RuledOut",
     "Rules",

@@ -1,51 +1,28 @@
-"""The paths that a command names, and the patterns that rules use for paths."""
+"""The patterns that rules use for paths."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from openprogram.permissions.wrappers import unwrap
-
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_MAX_PATH = 1024
-_HOME = re.compile(r"^\$(?:HOME|\{HOME\})(?=/|$)")
-_PATH_MARK = re.compile(r"[=@:]")  # --file=x, curl -d @x, git show HEAD:x
 _SPECIAL = re.compile(r"[\\*?\[\],]|\s$")
 # Backslashes that part folders. Beside slashes, `\*` and `\\` are escapes instead.
 _BACKSLASHES = re.compile(r"\\++(?![\[\],#! ])")
 _BACKSLASH_AMONG_SLASHES = re.compile(r"(?<!\\)\\(?=[\w.]|\*\*)")
 
 
-def named_paths(command: str) -> list[str]:
-    """Words that could be paths, once each. `$HOME` becomes `~`; globs stay as written."""
-    found = unwrap(command)
-    words = [word for words in found.commands for word in words[1:]]
-    words += [words[0] for words in found.commands if "/" in words[0]]
-    candidates = (
-        _HOME.sub("~", candidate)
-        for word in (*words, *found.operands)
-        if "://" not in word
-        for candidate in (word, _PATH_MARK.split(word)[-1])
-    )
-    return list(dict.fromkeys(filter(could_be_path, candidates)))
-
-
-def could_be_path(word: str) -> bool:
-    return 0 < len(word) <= _MAX_PATH and word.isprintable() and not word.startswith("-")
-
-
-def path_matches(pattern: str, path: Path, cwd: Path, *, follow_links: bool) -> bool:
-    """`path` is a real one. With `follow_links`, a pattern also means what it is a link to."""
-    base, rest = _anchor(pattern, cwd)
-    if _matches_below(base, rest, path):
-        return True
-    return follow_links and _matches_below(*_resolve_start(base, rest), path)
+def path_matcher(pattern: str, cwd: Path, *, follow_links: bool) -> Callable[[Path], bool]:
+    """For real paths. With `follow_links`, a pattern also means what it is a link to."""
+    anchored = _anchor(pattern, cwd)
+    starts = {anchored, _resolve_start(*anchored)} if follow_links else {anchored}
+    return lambda path: any(_matches_below(base, rest, path) for base, rest in starts)
 
 
 def anchors(pattern: str, cwd: Path) -> set[tuple[Path, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from openprogram.permissions.commands import first_uncovered, touches
-from openprogram.permissions.paths import anchors, path_matches
+from openprogram.permissions.paths import anchors, path_matcher
 from openprogram.permissions.rule import EDITING_TOOLS, READING_TOOLS, Rule, Use, plain_host
 
 
@@ -53,11 +53,8 @@ class Rules:
             return _host_matches(rule.pattern, use.host)
         if rule.tool not in READING_TOOLS + EDITING_TOOLS:
             return True
-        return any(
-            path_matches(pattern, path, self._cwd, follow_links=True)
-            for pattern in _readings(rule)
-            for path in use.paths
-        )
+        matchers = (path_matcher(each, self._cwd, follow_links=True) for each in _readings(rule))
+        return any(matches(path) for matches in matchers for path in use.paths)
 
     def _uncovered_by_patterns(self, use: Use) -> str | None:
         patterns = [rule.pattern for rule in self._for(use) if rule.pattern]
@@ -68,7 +65,7 @@ class Rules:
         for path in use.paths:
             # A link that a repository brings along must not widen what the user allowed.
             if not any(
-                path_matches(each, path, self._cwd, follow_links=each.startswith(("/", "~")))
+                path_matcher(each, self._cwd, follow_links=each.startswith(("/", "~")))(path)
                 for each in patterns
             ):
                 return str(path.relative_to(self._cwd) if self._cwd in path.parents else path)

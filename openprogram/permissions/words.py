@@ -14,17 +14,26 @@ _PLAIN_TYPES = frozenset(
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
 _ESCAPE_IN_STRING = re.compile(r'\\(?:\n|([$`"\\]))')
+_SPECIAL = re.compile(r"[\\*?\[\]{},~]")
 _EXPANDS = re.compile(r"[$*?\[]|(?:^|[=:])~|\{.*(?:,|\.\.).*\}")
+
+
+class Spelling(str):
+    """A word without its quotes. Expansions stay as they were written."""
+
+    pattern: str  # the same, with a backslash before whatever the quotes kept from expanding
 
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def spelling(node: Node) -> str:
-    """The word without its quotes. Expansions stay as they were written."""
+def spelling(node: Node) -> Spelling:
     text = text_of(node)
-    return _QUOTED.sub(_unquote, text[1:] if text.startswith("$'") else text)
+    text = text[1:] if text.startswith("$'") else text
+    word = Spelling(_QUOTED.sub(_unquote, text))
+    word.pattern = _QUOTED.sub(lambda quoted: _SPECIAL.sub(r"\\\g<0>", _unquote(quoted)), text)
+    return word
 
 
 def literal(node: Node) -> str | None:

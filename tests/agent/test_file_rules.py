@@ -44,6 +44,13 @@ from openprogram.settings.config import Permissions
             "full",
             "allow",
         ),
+        ("edit(/notes)", 'git -C "$ELSEWHERE" rm notes', "full", "ask"),
+        ("edit(/notes)", "mv notes{,.old}", "full", "deny"),
+        ("edit(/notes)", "rm 'n*' '{notes,a}'", "full", "allow"),
+        ("edit(/notes)", "git rm 'n*'", "full", "deny"),
+        ("edit(/new/vendor)", "cp -r lib new", "full", "deny"),
+        ("read(/notes)", "git -C lib diff ../notes", "write", "ask"),
+        ("read(/notes)", "grep digit notes", "write", "allow"),
         ("edit(**)", "ls 2>/dev/null", "full", "allow"),
         ("Edit", "echo >a", "write", "allow"),
     ],
@@ -64,6 +71,7 @@ FILES = ("lock", "notes", "lib/lock", "lib/code", "lib/gen/a", "docs/b")
 SHAPES = (
     *("rm -r {}", "rm -r {{{},{}}}", "mv {} {}", "mv {}/* {}", "cp -r {} {}", "cp {}/* {}"),
     *("cp {} -t {}", "mv --target-directory={} {}", "echo 'cd & x' >>{}", "cat {} {}"),
+    *("cp -r {}/. {}", "mkdir -p {{{},{}}}/{{x,y}}", "mv {{{},{}}}", "touch '{}*'"),
     *("sed -i 's/o/&n/' {}", "perl -0pi -e's/o/n/' {}"),
 )
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from openprogram.permissions import parse_line
-from openprogram.permissions.paths import named_paths
+from openprogram.permissions import Reach, parse_line
+from openprogram.workspace import Workspace
 
 
 @pytest.mark.parametrize(
@@ -53,22 +53,30 @@ def test_doubtful_lines_are_not_understood(command):
 
 
 @pytest.mark.parametrize(
-    ("command", "path"),
+    ("command", "names"),
     [
         *[(line, ".env") for line in ("cat '.env'", "wc <.env", "a --file=.env", "a -d @.env")],
         *[(line, ".env") for line in ("sh -c 'cat .env'", "git show HEAD:.env", "f=.env; a $f")],
-        ('cat "$HOME/.ssh/id_rsa"', "~/.ssh/id_rsa"),
+        *[(line, ".env") for line in ("a .{e,x}{nv,y}", "a '.'e*", "git diff '.e*'", "a $PWD/.e*")],
+        *[(line, ".ssh/id") for line in ('a "$HOME/.ssh/id"', 'a "${HOME}"/.ssh/*', "a ~/.ssh/id")],
+        *[(line, "") for line in ("grep '.*'", r"a .e\*", "a '{.env,b}'", "a '~'/.ssh/id")],
+        *[(line, "") for line in ('git log --grep="fix:.*"', "a {1..9999999}", "a " + "{" * 900)],
+        ("curl -s https://example.com:.env x x 2>&1", "x"),
+        ("cat 'pages/[id]'", "pages/[id]"),
+        ("git -C pages diff '[id]'", "pages pages/[id]"),
+        ("git log -C pages", "pages"),
     ],
 )
-def test_named_paths(command, path):
-    assert path in named_paths(command)
-
-
-def test_options_addresses_and_descriptors_are_not_paths():
-    assert named_paths("curl -s https://example.com/a.key x x 2>&1") == ["x"]
+def test_named_files(tmp_path, monkeypatch, command, names):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in (".env", ".ssh/id", "x", "1", "-s", "pages/[id]"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    reach = Reach(command, Workspace(tmp_path, tmp_path / "state"))
+    assert reach.named == [tmp_path / name for name in names.split()]
 
 
 def test_the_parsers_load_on_first_use():
     code = "import sys, openprogram.permissions; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"tree_sitter", "pathspec"}.isdisjoint(loaded)
+    assert {"tree_sitter", "pathspec", "bracex"}.isdisjoint(loaded)
