@@ -9,10 +9,9 @@ from urllib.request import url2pathname
 from acp import schema
 
 from openprogram.errors import UserError
-from openprogram.front.submitting import new_key
 from openprogram.protocol.images import image_attachment
 from openprogram.protocol.items import Attachment
-from openprogram.protocol.requests import Submit
+from openprogram.protocol.requests import Submit, new_key
 from openprogram.text.mentions import as_mention, find_mentions
 
 
@@ -29,7 +28,7 @@ def submission(blocks: Sequence[object], cwd: str) -> Submit:
                 words = f"[image #{sum(each.is_image for each in attachments) + 1}]"
                 attachments.append(_image(words, block.data))
             case schema.ResourceContentBlock(uri=uri) if path := _path(uri, cwd):
-                words = as_mention(path).rstrip() + "".join(uri.partition("#")[1:])
+                words = as_mention(path).rstrip() + _selected_lines(uri)
                 mentions.append(path)
             case schema.ResourceContentBlock():
                 words = f"[{block.name}]({block.uri})"
@@ -62,6 +61,8 @@ def _path(uri: str, cwd: str) -> str:
 
 
 def _name(uri: str, cwd: str) -> str:
-    """The fragment says which lines were selected."""
-    _, mark, fragment = uri.partition("#")
-    return path + mark + fragment if (path := _path(uri, cwd)) else uri
+    return path + _selected_lines(uri) if (path := _path(uri, cwd)) else uri
+
+
+def _selected_lines(uri: str) -> str:
+    return "".join(uri.partition("#")[1:])

@@ -152,5 +152,5 @@ class Consultation:
 
     def _window(self) -> int:
         stored = 0 if self._agent.options.model else self._journal.state.context_window
-        known = (self._agent.models.window(self._requester.model) or stored, self._learned_window)
+        known = (self._agent.models.window(self._requester.model, stored), self._learned_window)
         return min(filter(None, known), default=0)

@@ -1,6 +1,5 @@
 """The transcript as the model sees it. Between compactions it only grows, so caches stay warm."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
@@ -18,6 +17,7 @@ from openprogram.protocol.items import (
     UserMessage,
 )
 from openprogram.registry.conversation import (
+    LONGEST_TOOL_NAME,
     CallPart,
     ImagePart,
     Message,
@@ -25,12 +25,12 @@ from openprogram.registry.conversation import (
     ResultPart,
     TextPart,
     ThinkingPart,
+    as_tool_name,
 )
 from openprogram.text.controls import plain
 
 FromModel = Reply | Thinking | ToolCall
 Spoken = UserMessage | FromModel
-_UNFIT_FOR_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 NO_COMPACTION = Compaction("", through=0)
 
 _SUMMARY = """\
@@ -124,7 +124,7 @@ def _model_parts(item: Spoken, model: str) -> Iterator[Part]:
     if isinstance(item, Reply):
         yield TextPart(item.text, echo)
     elif isinstance(item, ToolCall):
-        name = _UNFIT_FOR_A_NAME.sub("_", item.name)[:64]  # a garbled one would fail every request
+        name = as_tool_name(item.name)[:LONGEST_TOOL_NAME]  # a garbled one fails every request
         yield CallPart(item.call_id, name, msgspec.json.encode(item.arguments).decode(), echo)
     elif item.model == model:
         yield ThinkingPart(item.text, echo)

@@ -63,10 +63,9 @@ class ModelAccess:
             return "environment"
         return "stored" if self._key(provider) else ""
 
-    def window(self, model: str) -> int:
-        """As the config has it; 0 if it doesn't."""
+    def window(self, model: str, reported: int) -> int:
         provider = self.providers.get(model.partition("/")[0].lower())
-        return provider.context_window if provider else 0
+        return (provider.context_window if provider else 0) or reported
 
     def is_self_hosted(self, name: str) -> bool:
         provider = self.provider(name)
@@ -146,7 +145,7 @@ class ModelAccess:
                     "Correct it, or unset it and run /login."
                 )
             return UserError(f"{title} rejected the key ({detail}). {_how_to_give_a_key(provider)}")
-        if error.cause == "model" and name and "image" not in detail:
+        if error.cause == "model" and name and not error.is_about_images(model):
             return UserError(f"{title} has no model {name} ({detail}). Pick one with /model.")
         if error.cause == "too_long":
             return UserError(

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -59,18 +59,28 @@ def system_prompt(workspace: Workspace, from_plugins: list[str]) -> tuple[str, l
 
 def _instruction_files(workspace: Workspace) -> Iterator[tuple[Path, Path | None]]:
     """Each file, from the most general, with the folder that it may not lead out of."""
-    own = _first_in(workspace.state_folder) or _first_in(Path.home() / ".claude", ["claude.md"])
-    if own:
+    own = _first(_files_in(workspace.state_folder), *_INSTRUCTION_FILES)
+    if own := own or _first(_files_in(Path.home() / ".claude"), "claude.md"):
         yield own, None
     for folder in reversed(workspace.lineage()):
-        theirs = _first_in(folder / ".claude", ["claude.md"])
-        for path in (_first_in(folder), theirs, _first_in(folder, ["claude.local.md"])):
-            if path:
-                yield path, workspace.root
+        files = _files_in(folder)
+        found = (
+            _first(files, *_INSTRUCTION_FILES),
+            _first(_files_in(folder / ".claude"), "claude.md"),
+            _first(files, "claude.local.md"),
+        )
+        yield from ((path, workspace.root) for path in found if path)
 
 
-def _first_in(folder: Path, wanted: Sequence[str] = _INSTRUCTION_FILES) -> Path | None:
-    """In any letter case. An empty one doesn't count."""
-    names = sorted(os.listdir(folder)) if os.access(f"{folder}/", os.R_OK) else []
-    found = (folder / name for each in wanted for name in names if name.lower() == each)
+def _files_in(folder: Path) -> list[Path]:
+    """Those that could hold instructions, in any letter case."""
+    names = os.listdir(folder) if os.access(f"{folder}/", os.R_OK) else []
+    return sorted(
+        folder / name for name in names if name.lower().startswith(("agents.", "claude."))
+    )
+
+
+def _first(files: list[Path], *wanted: str) -> Path | None:
+    """An empty one doesn't count."""
+    found = (path for name in wanted for path in files if path.name.lower() == name)
     return next((path for path in found if path.is_file() and path.stat().st_size), None)

@@ -1,6 +1,5 @@
 """Going on without images that a model refuses, which would otherwise block every later request."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +9,6 @@ from openprogram.agent.history import Spoken
 from openprogram.protocol.items import Attachment, ToolCall, UserMessage
 from openprogram.registry.conversation import ModelError
 
-_ABOUT_IMAGES = re.compile(r"image|vision|multimodal", re.IGNORECASE)
 _LEFT_OUT = "[This image is left out, as the model refused it.]"
 
 
@@ -20,8 +18,7 @@ class RefusedImages:
 
     def learn(self, error: ModelError, context: Sequence[Spoken], model: str) -> bool:
         """Whether there is now less to send. An image that is just being sent is handed back."""
-        words = str(error).replace(model.partition("/")[2], "")
-        if error.cause not in ("rejected", "model") or not _ABOUT_IMAGES.search(words):
+        if not error.is_about_images(model):
             return False
         holders = {item.id for item in context if any(each.is_image for each in _attached(item))}
         if isinstance(context[-1], UserMessage) and context[-1].id in holders:

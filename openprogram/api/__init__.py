@@ -30,6 +30,7 @@ from openprogram.registry.backends import Backend, Recorder
 from openprogram.registry.commands import Command, Prompt
 from openprogram.registry.context import Check, CommandContext, Hit, Models, PluginInfo
 from openprogram.registry.conversation import (
+    LONGEST_TOOL_NAME,
     CallBegun,
     CallPart,
     Finish,
@@ -47,6 +48,7 @@ from openprogram.registry.conversation import (
     ThinkingEnd,
     ThinkingPart,
     ToolSpec,
+    as_tool_name,
 )
 from openprogram.registry.happenings import (
     CallStarting,
@@ -73,6 +75,7 @@ from openprogram.registry.providers import (
     ModelInfo,
     Provider,
     ProviderContext,
+    with_api_path,
 )
 from openprogram.registry.tools import Action, Result, Tool, ToolContext
 from openprogram.registry.user import Dismissed, User
@@ -128,6 +131,7 @@ else:
 
 __all__ = [
     "EFFORTS",
+    "LONGEST_TOOL_NAME",
     "MAX_FILES",
     "NEAREST_EFFORTS",
     "PROTECTED_NAMES",
@@ -215,6 +219,7 @@ __all__ = [
     "UserMessage",
     "Workspace",
     "age",
+    "as_tool_name",
     "count",
     "danger",
     "duration",
@@ -248,5 +253,6 @@ __all__ = [
     "split_arguments",
     "stream_reply",
     "unwrap",
+    "with_api_path",
     "write_private",
 ]

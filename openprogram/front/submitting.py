@@ -1,15 +1,9 @@
 """Making a `Submit` from what was typed and what was pasted."""
 
-import os
-
 from openprogram.protocol.items import Attachment
-from openprogram.protocol.requests import Submit
+from openprogram.protocol.requests import Submit, new_key
 from openprogram.text.document import Chip, Document
 from openprogram.text.mentions import find_mentions
-
-
-def new_key() -> str:
-    return os.urandom(16).hex()
 
 
 def submission(document: Document, key: str = "", *, steer: bool = True) -> Submit:

@@ -68,6 +68,10 @@ def call_request(call: ToolCall) -> str:
     return json.dumps(call.arguments, indent=2, ensure_ascii=False)
 
 
+def fits_a_title(question: str) -> bool:
+    return len(question) <= LONGEST_TITLE and "\n" not in question
+
+
 def compacted(made: Compaction) -> str:
     before, after = short_number(made.before), short_number(made.after)
     return f"Compacted the context from about {before} tokens to {after}."

@@ -1,11 +1,17 @@
 """From a front end to the worker. Each is answered by a `Done` or a `Failed` with its id."""
 
+import os
 from typing import Literal
 
 from msgspec import Struct
 
 from openprogram.protocol.items import Attachment, ToolKind, UserMessage
 from openprogram.protocol.state import Mode
+
+
+def new_key() -> str:
+    """For a `Submit`."""
+    return os.urandom(16).hex()
 
 
 class _Request(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):

@@ -42,6 +42,9 @@ class Models(Protocol):
 
     def provider(self, name: str) -> Provider: ...
 
+    def window(self, model: str, reported: int) -> int:
+        """In tokens: as the config has it, or else as was reported."""
+
     def key_source(self, provider: Provider) -> str:
         """Where its key comes from: "environment", "stored", or "" with none."""
 

@@ -1,5 +1,6 @@
 """A request to a model and its streamed response, in no provider's dialect."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, Literal, Self, cast
@@ -8,6 +9,13 @@ from msgspec import Struct
 
 from openprogram.protocol.state import Usage
 from openprogram.registry.overflow import overflowed_window
+
+LONGEST_TOOL_NAME = 64
+
+
+def as_tool_name(text: str) -> str:
+    """With only the characters that every provider takes."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", text)
 
 
 class TextPart(Struct, frozen=True):
@@ -125,6 +133,12 @@ class ModelError(Exception):
         self.cause = cause
         self.retry_after = retry_after
         self.window = window  # the model's limit in tokens, where a "too_long" states it
+
+    def is_about_images(self, model: str) -> bool:
+        """Some servers say that there is no such model, when it only takes no images."""
+        words = str(self).replace(model.partition("/")[2], "")
+        is_refusal = self.cause in ("rejected", "model")
+        return is_refusal and bool(re.search(r"(?i)image|vision|multimodal", words))
 
     @classmethod
     def if_too_long(cls, detail: str) -> Self | None:

@@ -107,6 +107,11 @@ class LazyDialect:
         return cast("Dialect", import_module(self._module))
 
 
+def with_api_path(url: str) -> str:
+    """A bare address means its `/v1`."""
+    return url if "/" in url.rpartition("://")[2] else f"{url}/v1"
+
+
 @dataclass(frozen=True)
 class ProviderContext:
     environment: Mapping[str, str] = field(repr=False)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from openprogram.protocol.items import Snippet
 from openprogram.registry.arguments import Argument, split_arguments
+from openprogram.text.fences import fences
 from openprogram.text.mentions import find_mentions
 
 _TOKEN = re.compile(
@@ -22,7 +23,7 @@ _TOKEN = re.compile(
     r")"
 )
 _SNIPPET = re.compile(r"(?<![^\s(:*])!`([^`\n]+)`")
-_FENCE_LINE = re.compile(r"^[ \t>]*(`{3,}|~{3,})(.*)$", re.MULTILINE)
+
 _INLINE_CODE = re.compile(r"`[^`\n]+`")
 _SINGLE_QUOTED = re.compile(r"(?<!\w)'[^']*'")
 _SHELL_QUOTING = re.compile(r"""\\.|\$\(|["')]""")
@@ -67,7 +68,7 @@ class Template:
         needs_declaration: bool = False,
     ) -> None:
         self._body, self._names = body, list(names)
-        self._fences = _fences(body)
+        self._fences = _Regions([(fence.start, fence.end) for fence in fences(body)])
         digits = self._argument_digits(declares_arguments, base is not None)
         self._digits = {} if needs_declaration and not declares_arguments else digits
         self._base = base if base is not None else 0 if 0 in self._digits.values() else 1
@@ -166,20 +167,9 @@ def _quoted(words: list[str], before: str) -> str:
     return shlex.join(words)
 
 
-def _fences(body: str) -> _Regions:
-    spans, opening = [], None
-    for line in _FENCE_LINE.finditer(body):
-        if opening is None:
-            opening = None if "`" in line[2] else line
-        elif line[1].startswith(opening[1]) and not line[2].strip():
-            spans.append((opening.end(), line.start()))
-            opening = None
-    return _Regions([*spans, (opening.end(), len(body))] if opening else spans)
-
-
-def _single_quoted_code(body: str, fences: _Regions) -> _Regions:
-    inline = [found.span() for found in _INLINE_CODE.finditer(body) if found.start() not in fences]
-    code = [*fences.spans, *inline]
+def _single_quoted_code(body: str, fenced: _Regions) -> _Regions:
+    inline = [found.span() for found in _INLINE_CODE.finditer(body) if found.start() not in fenced]
+    code = [*fenced.spans, *inline]
     return _Regions(found.span() for span in code for found in _SINGLE_QUOTED.finditer(body, *span))
 
 

@@ -1,7 +1,7 @@
 """What asks the user for something: an approval, or a command's question."""
 
 from openprogram.front import approvals
-from openprogram.front.wording import LONGEST_TITLE, call_name, call_request
+from openprogram.front.wording import call_name, call_request, fits_a_title
 from openprogram.protocol.events import Choice, Question
 from openprogram.protocol.items import ToolCall
 from openprogram.protocol.requests import Answer
@@ -59,7 +59,7 @@ def _choice(asked: Question, choice: Choice) -> Html:
 
 
 def _asking(words: str) -> Html:
-    if len(words) <= LONGEST_TITLE:
+    if fits_a_title(words):
         return tag("h2", words)
     return join((tag("h2", "The agent asks"), tag("div.request", markdown(words), tabindex="0")))
 

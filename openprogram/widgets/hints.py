@@ -1,6 +1,12 @@
-"""A row of keys, each with what it does."""
+"""Rows that say which keys do what."""
 
 from openprogram.ink import Element, Text
+from openprogram.text.rows import Row, clip
+
+
+def more_row(is_below: bool, width: int, style: str) -> Row:
+    where = "↓ more below" if is_below else "↑ more above"
+    return clip(((f"  {where} (pgup, pgdn)", style),), width)
 
 
 def Hints(*hints: tuple[str, str], active: bool = True) -> Element:

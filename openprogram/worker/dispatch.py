@@ -191,7 +191,7 @@ def _answers_a_question(seat: Seat, text: str) -> bool:
 
 def _require_room(message: UserMessage, seat: Seat, scope: Scope) -> None:
     state, size = seat.session.state, tokens.of_items([message])
-    window = scope.models.window(state.model) or state.context_window
+    window = scope.models.window(state.model, state.context_window)
     if window and size > window * FULL_AT:
         raise UserError(
             f"That message is about {short_number(size)} tokens, and the model's window is "

@@ -1,8 +1,6 @@
 """What a command sends in the place of the line that called it."""
 
-import secrets
-
-from openprogram.protocol.requests import Submit
+from openprogram.protocol.requests import Submit, new_key
 from openprogram.text.mentions import find_mentions
 
 
@@ -11,9 +9,8 @@ def forwarded(line: Submit, text: str, steer: bool) -> Submit:
     pastes = pastes_within(text, line)
     edges = [0, *(edge for paste in pastes for edge in paste), len(text)]
     typed = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    key = secrets.token_hex(16)
     return Submit(
-        key, text, line.attachments, find_mentions(typed), pastes, steer, in_order=not steer
+        new_key(), text, line.attachments, find_mentions(typed), pastes, steer, in_order=not steer
     )
 
 

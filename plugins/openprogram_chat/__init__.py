@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from openprogram.api import Dialect, LazyDialect, Provider, hookimpl
+from openprogram.api import Dialect, LazyDialect, Provider, hookimpl, with_api_path
 
 CHAT = LazyDialect("chat", "openprogram_chat.client")
 
@@ -10,8 +10,7 @@ CHAT = LazyDialect("chat", "openprogram_chat.client")
 class SelfHosted(Provider):
     def url(self, environment: Mapping[str, str]) -> str:
         """Other programs read the same variables, and expect them without `/v1`."""
-        url = super().url(environment)
-        return url if "/" in url.rpartition("://")[2] else f"{url}/v1"
+        return with_api_path(super().url(environment))
 
 
 @hookimpl

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+NOTHING_CHANGED = "Nothing has changed since the session began, or its last review."
+
 
 class ShownPart(Struct, frozen=True):
     id: str

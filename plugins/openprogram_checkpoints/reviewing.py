@@ -4,7 +4,7 @@ from openprogram.api import CommandContext, UserError, count, fenced
 from openprogram_checkpoints import review
 from openprogram_checkpoints.access import in_store
 from openprogram_checkpoints.applying import carry_out, require_idle
-from openprogram_checkpoints.listing import Listing, ShownFile, ShownPart
+from openprogram_checkpoints.listing import NOTHING_CHANGED, Listing, ShownFile, ShownPart
 from openprogram_checkpoints.store import Store
 
 
@@ -15,7 +15,7 @@ async def diff(context: CommandContext) -> None:
         return
     listing = await show(context)
     if not listing.files:
-        context.user.tell("Nothing has changed since the session began, or its last review.")
+        context.user.tell(NOTHING_CHANGED)
         return
     context.user.show(fenced("".join(map(_as_text, listing.files)), "diff"))
     if listing.left_out:

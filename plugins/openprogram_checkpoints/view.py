@@ -28,7 +28,7 @@ from openprogram.api.ui import (
     use_store,
     use_window_size,
 )
-from openprogram_checkpoints.listing import Listing, ShownFile, ShownPart
+from openprogram_checkpoints.listing import NOTHING_CHANGED, Listing, ShownFile, ShownPart
 
 _PRIORITY = 5  # before the composer, and after any card
 _MOVES = {"alt+left": (-1, 0), "alt+right": (1, 0), "alt+up": (0, -1), "alt+down": (0, 1)}
@@ -148,11 +148,7 @@ def Changes(screen: Screen) -> Element:
     use_input(lambda key: reviewer.press(key, unless_typing), priority=_PRIORITY)
     room = use_window_size()[1] - _FRAME_ROWS
     if not reviewer.files:
-        nothing = (
-            "Nothing has changed since the session began, or its last review."
-            if reviewer.listing
-            else "Looking…"
-        )
+        nothing = NOTHING_CHANGED if reviewer.listing else "Looking…"
         hints = [Hints(*reviewer.letter_keys)] if reviewer.letter_keys else []
         return Box(Text((reviewer.problem or nothing, "muted")), *hints, padding=(0, 0, 0, 2))
     file = reviewer.files[reviewer.file]

@@ -5,7 +5,6 @@ All are of kind "other": a server's word that a tool only reads is no reason to 
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -14,11 +13,19 @@ from typing import Any
 
 from msgspec import Struct
 
-from openprogram.api import Action, Result, Tool, ToolContext, UserError, count
+from openprogram.api import (
+    LONGEST_TOOL_NAME,
+    Action,
+    Result,
+    Tool,
+    ToolContext,
+    UserError,
+    as_tool_name,
+    count,
+)
 from openprogram_mcp.server import Server
 
 _COMBINATORS = ("anyOf", "oneOf", "allOf")
-_LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 4_000
 
 
@@ -72,17 +79,17 @@ def _plain_object(schema: dict[str, Any]) -> dict[str, Any]:
 
 def _names(pairs: list[tuple[str, str]]) -> list[str]:
     """Each of a clashing set gets a digest, so that none inherits another's permission rule."""
-    plain = [re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{server}__{tool}") for server, tool in pairs]
+    plain = [as_tool_name(f"mcp__{server}__{tool}") for server, tool in pairs]
     uses = Counter(plain)
     return [
-        name if uses[name] == 1 and len(name) <= _LONGEST_NAME else _with_digest(name, pair)
+        name if uses[name] == 1 and len(name) <= LONGEST_TOOL_NAME else _with_digest(name, pair)
         for name, pair in zip(plain, pairs, strict=True)
     ]
 
 
 def _with_digest(name: str, pair: tuple[str, str]) -> str:
     ending = f"_{hashlib.sha256(json.dumps(pair).encode()).hexdigest()[:8]}"
-    return name[: _LONGEST_NAME - len(ending)] + ending
+    return name[: LONGEST_TOOL_NAME - len(ending)] + ending
 
 
 async def _plan_call(

@@ -11,6 +11,7 @@ from openprogram.api import (
     joined,
     markdown_table,
     redact_url,
+    with_api_path,
 )
 from openprogram_models.keys import ask_for_key, pick_service
 from openprogram_models.providers import in_use, of_kind
@@ -109,8 +110,7 @@ async def _pick_server(context: CommandContext) -> Provider:
     if name == _ELSEWHERE:
         name = "server"
         url = (await context.user.ask("Its address, such as http://localhost:8000/v1")).strip()
-        url = (url if "://" in url else f"http://{url}").rstrip("/")
-        url = url if "/" in url.partition("://")[2] else f"{url}/v1"
+        url = with_api_path((url if "://" in url else f"http://{url}").rstrip("/"))
         context.save_setting("providers", name, "base_url", value=url)
     return context.models.provider(name)
 

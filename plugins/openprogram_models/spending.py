@@ -1,12 +1,12 @@
 """/context and /usage."""
 
 from openprogram.api import CommandContext, SessionState, count, markdown_table
-from openprogram_models.providers import in_use
 
 
 async def context_use(context: CommandContext) -> None:
     parts = sorted(context.turns.context_usage().items(), key=lambda part: -part[1])
-    total, window = sum(size for _, size in parts), _window(context)
+    total = sum(size for _, size in parts)
+    window = context.models.window(context.state.model, context.state.context_window)
     rows = [
         (label, f"{size:,}", f"{size / (window or total):.0%}")
         for label, size in [*parts, ("**In all**", total)]
@@ -30,11 +30,6 @@ async def usage(context: CommandContext) -> None:
     rows = [(label, f"{number:,}") for label, number in tokens.items() if number]
     rows = [*(rows or [("Tokens", "unknown: none were reported")]), ("Cost", _cost(state))]
     context.user.show(markdown_table(("This session", ""), rows))
-
-
-def _window(context: CommandContext) -> int:
-    provider = in_use(context)
-    return (provider.context_window if provider else 0) or context.state.context_window
 
 
 def _cost(state: SessionState) -> str:

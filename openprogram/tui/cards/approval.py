@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from openprogram.client import editing
 from openprogram.front import approvals
-from openprogram.front.wording import LONGEST_TITLE, call_name, call_request
+from openprogram.front.wording import LONGEST_TITLE, call_name, call_request, fits_a_title
 from openprogram.ink import (
     Box,
     Element,
@@ -169,20 +169,16 @@ def ApprovalCard(chat: Chat, call: ToolCall) -> Element:
 
 def _title(call: ToolCall, wrap: bool) -> Element:
     if call.question:
-        question = plain(call.question) if _fits_a_title(call.question) else "The agent asks"
+        question = plain(call.question) if fits_a_title(call.question) else "The agent asks"
         return Text(*inline_spans(question, "warning bold"))
     subject = "" if call.kind == "execute" else f"  {gist(visible(call.subject), LONGEST_TITLE)}"
     reason = (f"  {visible(call.reason[:500])}", "muted")
     return Text((call_name(call), "warning bold"), subject, reason, wrap=wrap)
 
 
-def _fits_a_title(question: str) -> bool:
-    return len(question) <= LONGEST_TITLE and "\n" not in question
-
-
 def _question(call: ToolCall, is_armed: bool) -> list[Block]:
     blocks = []
-    if not _fits_a_title(call.question):
+    if not fits_a_title(call.question):
         blocks = markdown_blocks(call.question, blank(2, GUTTER)) + [BLANK] * bool(call.choices)
     key_style, style = ("accent bold", "") if is_armed else ("muted", "muted")
     for key, label, _ in approvals.replies_to(call):

@@ -14,6 +14,7 @@ from openprogram.ink import (
 from openprogram.text.rows import Row, clip
 from openprogram.tui.frame import rule
 from openprogram.tui.transcript.scrolling import WHEEL_ROWS
+from openprogram.widgets.hints import more_row
 from openprogram.widgets.viewport import Viewport
 
 CARD_PRIORITY = 10
@@ -71,8 +72,7 @@ def Scrollable(viewport: Viewport, most_rows: int, arrows: bool = True) -> Eleme
                 clip((*viewport.draw(max(width - len(mark), 1), 1)[0], (mark, "warning")), width)
             ]
         rows = viewport.draw(width, height - 1)
-        where = "↓ more below" if viewport.has_more_below else "↑ more above"
-        return [*rows, ((f"  {where} (pgup, pgdn)"[:width], "warning"),)]
+        return [*rows, more_row(viewport.has_more_below, width, "warning")]
 
     use_input(on_key, priority=CARD_PRIORITY)
     use_mouse(on_mouse, priority=CARD_PRIORITY)

@@ -16,15 +16,15 @@ from openprogram.ink import (
     use_state,
     use_store,
 )
-from openprogram.text.rows import Row, clip
+from openprogram.text.rows import Row
 from openprogram.tui.actions.copying import copy_text
 from openprogram.tui.chat import Chat
 from openprogram.widgets.finding import Search
+from openprogram.widgets.hints import more_row
 from openprogram.widgets.selection import Point, Selection, point_at
 from openprogram.widgets.viewport import Viewport
 
 WHEEL_ROWS = {"wheel-up": -3, "wheel-down": 3}
-_MORE_BELOW: Row = (("  ↓ more below (pgup, pgdn)", "muted"),)
 _EDGE_SCROLL_SECONDS = 0.04
 
 
@@ -71,7 +71,7 @@ def _Rows(chat: Chat, viewport: Viewport, marker: Search | Selection | None) -> 
             rows = [marker.highlight(*placed) for placed in viewport.shown]
         is_a_view = viewport is not chat.viewport  # the status bar speaks for the conversation
         return (
-            [*rows[:-1], clip(_MORE_BELOW, width)]
+            [*rows[:-1], more_row(True, width, "muted")]
             if is_a_view and viewport.has_more_below and height > 2
             else rows
         )
