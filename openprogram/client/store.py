@@ -234,6 +234,7 @@ class Client(Follower):
 
     def _lose_connection(self) -> None:
         self._connection, self.link = None, "reconnecting"
+        self.others_waiting = 0
         self.question = self.progress = None
         for answer, request in self._unanswered.items():
             if (

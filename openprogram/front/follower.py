@@ -19,6 +19,7 @@ class Follower(Listeners):
         self.question: Question | None = None
         self.progress: Progress | None = None
         self.is_watching = False  # rather than in control of the session
+        self.others_waiting = 0
         self._only_observes = only_observes  # until it takes control
         self._warned_of: set[str] = set()
 
@@ -47,6 +48,8 @@ class Follower(Listeners):
             case events.ControlChanged(is_yours, is_held):
                 self._only_observes &= not is_yours
                 self.is_watching = not is_yours and (is_held or self._only_observes)
+            case events.OthersWaiting(sessions):
+                self.others_waiting = sessions
             case events.Shown(Notice(text, "warning")):
                 self._warned_of.add(text)
         if isinstance(event, events.SessionEvent):

@@ -1,13 +1,15 @@
 """Reading lines. What was typed ahead is kept for the composer, and never answers a question."""
 
 import contextlib
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from openprogram.errors import UserError
 from openprogram.line.type_ahead import CUT, LONGEST_UNEDITED_LINE, TypeAhead
 
 _QUIET_SECONDS = 0.5
+_SAVE_SECONDS = 0.2
 
 
 def piped_text(data: bytes) -> str:
@@ -19,9 +21,12 @@ def piped_text(data: bytes) -> str:
 class Keyboard:
     """End of input is `EOFError`."""
 
-    def __init__(self, remark: Callable[[str], None], *, edits_lines: bool) -> None:
+    def __init__(
+        self, remark: Callable[[str], None], save: Callable[[], None], *, edits_lines: bool
+    ) -> None:
         self.is_a_person = sys.stdin.isatty()
         self.ahead = TypeAhead(remark)
+        self._save = save
         self._readline = None
         if self.is_a_person and edits_lines:
             with contextlib.suppress(ImportError):
@@ -57,7 +62,9 @@ class Keyboard:
             if line_end and (self._readline or not text):  # else the terminal has echoed it
                 print(label + whole)
             prompt = "\r" * (not self._readline) if line_end or text else label
-            text, label = text + whole + line_end + self._read(prompt, start), ""
+            text, label = text + whole + line_end, ""
+            with self._saving(text, start):
+                text += self._read(prompt, start)
             if not (more := self.ahead.rest_of_paste()):
                 if not text.endswith("\\"):
                     return text.rstrip("\n")
@@ -71,6 +78,29 @@ class Keyboard:
 
     def wait_for_quiet(self) -> None:
         self.ahead.listen(_QUIET_SECONDS)
+
+    @contextlib.contextmanager
+    def _saving(self, above: str, start: str) -> Iterator[None]:
+        """readline tells of no key, and forgets its line when the terminal closes. So we look."""
+
+        def note(line: str) -> None:
+            if self.ahead.at_prompt != (text := above + line.encode(errors="replace").decode()):
+                self.ahead.at_prompt = text
+                self._save()
+
+        note(start)
+        if readline := self._readline:
+            signal.signal(signal.SIGALRM, lambda *_: note(readline.get_line_buffer()))
+            signal.setitimer(signal.ITIMER_REAL, _SAVE_SECONDS, _SAVE_SECONDS)
+        try:
+            yield
+        finally:
+            if readline:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            if not sys.stdin.isatty():  # it has closed, which readline may take for Enter
+                raise EOFError
+            self.ahead.at_prompt = ""
+            self._save()
 
     def _read(self, label: str, start: str = "") -> str:
         if not (readline := self._readline):

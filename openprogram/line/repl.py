@@ -54,7 +54,9 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self, launch: Launch, screen_reader: bool, answers_from_pipe: bool = False
     ) -> None:
         self._launch, self._flag = launch, "--screen-reader" if screen_reader else "--plain"
-        self._keyboard = Keyboard(self._remark_in_a_turn, edits_lines=not screen_reader)
+        self._keyboard = Keyboard(
+            self._remark_in_a_turn, self._save_draft, edits_lines=not screen_reader
+        )
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
         self._asker = Asker(self._printer, self._keyboard)
@@ -84,14 +86,14 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             while True:
                 if (line := self._next_line()).strip():
                     self._printer.echoed = line if keyboard.is_a_person else ""
-                    self._unsent.save(client.state)
+                    self._save_draft()
                     self._send(line)
                 elif client.transcript.queue and keyboard.is_a_person:
                     self._send("/queue resume")
         except (EOFError, KeyboardInterrupt):
             if keyboard.is_a_person:
+                self._save_draft()
                 self._printer.say(f"\n{farewell(client.state, self._launch, self._flag)}", "dim")
-                self._unsent.save(client.state)
         return int(self._went_wrong and not keyboard.is_a_person)
 
     def _next_line(self) -> str:
@@ -227,7 +229,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
 
         def listen() -> None:
             self._keyboard.ahead.listen()
-            self._unsent.save(self._client.state)
+            self._save_draft()
             self._client.notify()
 
         with contextlib.ExitStack() as stack:
@@ -235,6 +237,9 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                 self._runner.get_loop().add_reader(0, listen)
                 stack.callback(self._runner.get_loop().remove_reader, 0)
             yield
+
+    def _save_draft(self) -> None:
+        self._unsent.save(self._client.state)
 
     def _remark_in_a_turn(self, text: str) -> None:
         if self._client.state.busy or self._client.is_submitting:

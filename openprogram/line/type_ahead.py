@@ -23,7 +23,7 @@ class TypeAhead:
     def __init__(self, remark: Callable[[str], None]) -> None:
         self._remark = remark
         self.messages: deque[str] = deque()
-        self.draft = ""
+        self.draft = self.at_prompt = ""
         self._to_check: list[str] = []
         self.has_ended = self._has_lost_keys = False
 

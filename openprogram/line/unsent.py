@@ -1,4 +1,4 @@
-"""What was typed ahead, kept on disk as a draft until it is sent."""
+"""What was typed, kept on disk as a draft until it is sent."""
 
 from openprogram.client.drafts import Drafts, Owner
 from openprogram.client.launch import Launch
@@ -11,7 +11,7 @@ class Unsent:
         self._launch, self._ahead, self._drafts = launch, ahead, Drafts(launch.home)
 
     def save(self, state: SessionState) -> None:
-        text = self._ahead.unsent
+        text = self._ahead.at_prompt + self._ahead.unsent
         self._drafts.save(Owner.of(state, self._launch), [text] if text else [], {})
 
     def recover(self, state: SessionState) -> None:

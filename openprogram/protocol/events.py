@@ -134,6 +134,12 @@ class ControlChanged(_Event, frozen=True, tag="control"):
     is_held: bool
 
 
+class OthersWaiting(_Event, frozen=True, tag="others_waiting"):
+    """How many sessions wait for an answer that no window is showing."""
+
+    sessions: int
+
+
 class Ping(_Event, frozen=True, tag="ping"):
     """Send any request soon, or lose control of the session."""
 
@@ -150,5 +156,6 @@ class Failed(_Event, frozen=True, tag="failed"):
 
 Durable = ItemChanged | StateChanged | QueueChanged
 SessionEvent = Attached | Durable | TextAdded | OutputChanged | Shown
-Aside = DraftOffered | ViewOpened | CopyOffered  # for the front end, and not its transcript
+# For the front end, and not its transcript.
+Aside = DraftOffered | ViewOpened | CopyOffered | OthersWaiting
 Event = SessionEvent | Aside | Question | Progress | ControlChanged | Ping | Done | Failed

@@ -17,7 +17,7 @@ from openprogram.ink import (
 from openprogram.protocol.items import Reply, Thinking
 from openprogram.registry.views import StatusSegment
 from openprogram.text.controls import one_line
-from openprogram.text.phrases import duration, joined, short_number
+from openprogram.text.phrases import count, duration, joined, short_number
 from openprogram.text.rows import Row, clip
 from openprogram.tui.cards.key_sheet import keys_of
 from openprogram.tui.chat import Chat, Flash
@@ -114,6 +114,7 @@ def StatusBar(chat: Chat) -> Element:
     has_draft = use_store(chat.editor, lambda: chat.has_draft)
     use_store(chat.extensions, lambda: chat.extensions.revision)
     segments = use_store(client, lambda: _segments(chat))
+    others = use_store(client, lambda: client.others_waiting)
     place = chat.launch.place(state.cwd) + (f" ({state.branch})" if state.branch else "")
     parts = [
         (0, _LINKS.get(link, ""), "warning"),
@@ -128,6 +129,7 @@ def StatusBar(chat: Chat) -> Element:
         (2, context_used(state), "muted"),
         (3, cost(state), "muted"),
         *segments,
+        (1, f"{count(others, 'other session')} waiting: /resume" * bool(others), "warning"),
     ]
     if is_scrolled:
         hint = f"{chat.key_for('bottom')} for the latest"

@@ -11,6 +11,7 @@ from typing import Any
 
 from openprogram.agent.http import SessionHttp, open_pool
 from openprogram.errors import UserError
+from openprogram.listeners import Listeners
 from openprogram.protocol.events import Shown
 from openprogram.protocol.items import Notice
 from openprogram.protocol.state import SessionState
@@ -32,6 +33,8 @@ class Hub:
         self.home = home
         self.log = EventLog(home / "sessions.db")
         self.stopping = asyncio.Event()
+        self.waiting_unseen = 0  # sessions that wait for an answer, with no window open
+        self.on_waiting_unseen = Listeners()
         self._pool = open_pool()
         self._loaded: dict[str, Turns] = {}
         self._extra_plugins = extra_plugins or {}
@@ -105,6 +108,7 @@ class Hub:
                 turns.close()
                 asyncio.get_running_loop().call_later(PROJECT_KEPT_SECONDS, self._close_unused)
                 self._last_used[self._root_of(turns)] = time.monotonic()
+        self._count_waiting_unseen()
         if not self._loaded and not self._idle_exit:
             loop = asyncio.get_running_loop()
             self._idle_exit = loop.call_later(IDLE_EXIT_SECONDS, self.stopping.set)
@@ -127,6 +131,13 @@ class Hub:
         await asyncio.gather(*self._closing, *(each.close() for each in self._projects.values()))
         await self._pool.close()
         self.log.close()
+
+    def _count_waiting_unseen(self) -> None:
+        sessions = (turns.session for turns in self._loaded.values())
+        count = sum(each.state.status == "waiting" and not each.listeners for each in sessions)
+        if count != self.waiting_unseen:
+            self.waiting_unseen = count
+            self.on_waiting_unseen.notify()
 
     def _close_unused(self) -> None:
         in_use = set(map(self._root_of, self._loaded.values()))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from openprogram.agent.journal import follow_branch
 from openprogram.errors import UserError
-from openprogram.protocol.events import Catalog, Event
+from openprogram.protocol.events import Catalog, Event, OthersWaiting
 from openprogram.protocol.requests import Open
 from openprogram.worker import trusting
 from openprogram.worker.file_index import FileIndex
@@ -28,6 +28,7 @@ class Seat:
         self.has_views = self.is_observer = False
         self._environment: dict[str, str] = {}  # stays in memory, never in the log
         self._turns: Turns | None = None
+        self._others_waiting = 0
 
     @property
     def turns(self) -> Turns:
@@ -106,6 +107,7 @@ class Seat:
             session.update(model=model, updated=session.state.updated)
         follow_branch(session, self.hub.workspace(session.state))
         session.attach(self.send)
+        self._stop_following_others = self.hub.on_waiting_unseen.subscribe(self._tell_of_others)
         turns.lease.join(self, wants_control=not self.is_observer)
         if scope:
             if self.user.attended:
@@ -119,6 +121,7 @@ class Seat:
         for problem in problems:
             self.user.warn(problem)
         self.hub.tidy()
+        self._tell_of_others()
 
     def leave(self) -> None:
         if self._turns and self.send in self.session.listeners:
@@ -146,6 +149,12 @@ class Seat:
     def _leave(self, turns: Turns) -> None:
         turns.session.listeners.remove(self.send)
         turns.lease.leave(self)
+        self._stop_following_others()
+
+    def _tell_of_others(self) -> None:
+        if self.has_views and self._others_waiting != self.hub.waiting_unseen:
+            self._others_waiting = self.hub.waiting_unseen
+            self.send(OthersWaiting(self._others_waiting))
 
     def _latest(self, cwd: str) -> str:
         here = str(Path(cwd).resolve())

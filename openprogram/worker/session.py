@@ -40,7 +40,7 @@ class Session:
         log: EventLog,
         state: SessionState,
         queue: Sequence[Queued],
-        on_idle: Callable[[], None],
+        on_lull: Callable[[], None],  # some work has ended, or waits for an answer
     ) -> None:
         self.state, self.queue = state, list(queue)
         self.listeners: list[Listener] = []
@@ -49,7 +49,7 @@ class Session:
         self.live = LiveText(self.broadcast, functools.partial(log.save_partial_text, state.id))
         self.partial_text = functools.partial(log.partial_text, state.id)
         self.open_turn = functools.partial(log.open_turn, state.id)
-        self._log, self._on_idle = log, on_idle
+        self._log, self._on_lull = log, on_lull
         self._seq, self.last_id = log.last_numbers(state.id)
         self._history: HeldHistory | None = None  # read when a turn first needs it
         self._mode_is_steady = asyncio.Event()
@@ -66,7 +66,7 @@ class Session:
 
         def release(_: object) -> None:
             self.work.discard(task)
-            self._on_idle()
+            self._on_lull()
 
         self.work.add(task)
         task.add_done_callback(release)
@@ -165,6 +165,7 @@ class Session:
         self._approvals[call.id] = answer, still_needed
         try:
             self.update(status="waiting")
+            self._on_lull()
             decision = await answer
         finally:
             del self._approvals[call.id]

@@ -59,6 +59,18 @@ def test_what_was_typed_ahead_outlives_the_terminal(world, model):
     assert model.said("user") == ["go", "then commit"] and not os.listdir(world.state / "drafts")
 
 
+def test_the_line_at_the_prompt_outlives_the_terminal(world, model):
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: app.text.endswith("scripted.\nYou:"))
+    app.enter("one\\")
+    app.send("and a half")
+    app.wait(lambda: any("a half" in each.read_text() for each in world.state.glob("drafts/*l")))
+    app.close()
+    app = world.spawn(COMMAND, "tui", "--plain", "-c")
+    app.see("You: one\nand a half")
+    assert model.said("user") == ["go"]
+
+
 def test_a_reply_loses_nothing_to_its_formatting(world, model):
     lines = ["See src/__init__.py and Vec<String>.", "<Button onClick={go}>", "</Button>"]
     model.reply("\n".join([*lines, "", "| a | b |", "|-|-|", "| `x | y` | last |"]))

@@ -218,3 +218,17 @@ def test_a_store_of_version_1_opens_whole(world, model):
     app.press("enter")
     app.wait(lambda: len(model.requests) == 2)
     assert "The parser dropped the zone." in model.said("user")[0] and model.faults == []
+
+
+def test_the_bar_says_when_a_session_with_no_window_waits(world, model):
+    model.reply(gate := Gate(), call("write", path="a", content="x"))
+    app = world.tui("go")
+    app.wait(lambda: model.requests)
+    app.press("ctrl+n")
+    app.see_no("› go")
+    gate.set()
+    app.see("1 other session waiting")
+    other = world.tui("-c")
+    app.see_no("other session")
+    other.close()
+    app.see("1 other session waiting")
