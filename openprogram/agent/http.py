@@ -76,7 +76,7 @@ class SessionHttp:
         resolver = _PublicResolver() if public_only else None
         try:
             async with asyncio.timeout(seconds):
-                if resolver and self._proxy(url):
+                if resolver and self.proxy_for(url):
                     with contextlib.suppress(OSError):  # only the proxy may know the name
                         await resolver.resolve(urlsplit(url).hostname or "")
                     resolver = None  # the proxy itself may well be private
@@ -125,8 +125,8 @@ class SessionHttp:
             async with pool.request(
                 method,
                 url,
-                proxy=self._proxy(url),
-                ssl=self._trust() if url.startswith("https:") else True,
+                proxy=self.proxy_for(url),
+                ssl=self.trust_for(url),
                 allow_redirects=False,  # a redirect would carry the key to another host
                 **options,
             ) as response:
@@ -142,7 +142,7 @@ class SessionHttp:
         except aiohttp.ClientError as error:
             raise ModelError("transient", "the connection broke") from error
 
-    def _proxy(self, url: str) -> str | None:
+    def proxy_for(self, url: str) -> str | None:
         parts = _split(url)
         proxy = self._variable(f"{parts.scheme}_proxy") or self._variable("all_proxy")
         if not proxy or parts.hostname in ("localhost", "127.0.0.1", "::1"):
@@ -151,13 +151,13 @@ class SessionHttp:
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
-    def _variable(self, name: str) -> str:
-        return self._environment.get(name) or self._environment.get(name.upper(), "")
-
-    def _trust(self) -> ssl.SSLContext | bool:
+    def trust_for(self, url: str) -> ssl.SSLContext | bool:
         file = self._variable("ssl_cert_file") or self._variable("requests_ca_bundle")
         folder = self._variable("ssl_cert_dir")
-        return _ssl_context(file, folder) if file or folder else True
+        return _ssl_context(file, folder) if (file or folder) and url.startswith("https:") else True
+
+    def _variable(self, name: str) -> str:
+        return self._environment.get(name) or self._environment.get(name.upper(), "")
 
 
 @functools.lru_cache(maxsize=8)

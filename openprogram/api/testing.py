@@ -90,6 +90,7 @@ class Harness:
                     case events.Done(1):
                         done = event
                     case events.Question():
+                        assert self.answers, f"`answers` has none for “{event.title}”"
                         self._post(requests.Answer(event.id, self.answers.pop(0)))
                     case events.ItemChanged(ToolCall(status="waiting") as call):
                         self.transcript.apply(event)

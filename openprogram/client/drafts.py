@@ -16,8 +16,7 @@ from openprogram.client.launch import Launch
 from openprogram.front.stored_parts import StoredChip
 from openprogram.protocol.state import SessionState
 from openprogram.settings.home import open_private
-from openprogram.text.document import Chip, Document
-from openprogram.widgets.editor import Parts
+from openprogram.text.document import Chip, Document, Parts
 
 KEPT_SECONDS = 30 * 86_400
 OFFERED_SECONDS = 86_400  # to a new session in the same folder

@@ -21,7 +21,8 @@ async def text_to_copy(client: Reader, what: str) -> str:
     transcript = client.transcript
     while what.lower() == "all" and transcript.has_older:
         await client.load_older()
-    items = [transcript.items[id] for id in transcript.order if not transcript.items[id].parent]
+    own = (transcript.items[id] for id in transcript.order if not transcript.items[id].parent)
+    items = [item for item in own if not (isinstance(item, Reply) and item.discarded)]
     replies = [item for item in items if isinstance(item, Reply) and item.text.strip()]
     if not replies:
         raise UserError("There is no reply to copy yet.")

@@ -1,7 +1,6 @@
 """A draft's parts as JSON, for the history and draft files. This is a stored format."""
 
-from openprogram.text.document import Chip
-from openprogram.widgets.editor import Parts
+from openprogram.text.document import Chip, Parts
 
 StoredChip = tuple[str, str, str]  # label, content, media type
 Stored = list[str | StoredChip]

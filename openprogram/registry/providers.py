@@ -5,12 +5,15 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 from urllib.parse import urlsplit
 
 from openprogram.protocol.state import Usage
 from openprogram.registry.conversation import ModelEvent, ModelRequest
 from openprogram.registry.user import User
+
+if TYPE_CHECKING:
+    import ssl
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Download:
 
 class Http(Protocol):
     """Honours the session's proxy and CA variables. Every failure is a `ModelError`."""
+
+    def proxy_for(self, url: str) -> str | None:
+        """For a library that makes its own connections."""
+
+    def trust_for(self, url: str) -> "ssl.SSLContext | bool":
+        """Likewise. True leaves the choice of CAs to it."""
 
     async def get(self, url: str, headers: Mapping[str, str]) -> Any:
         """The decoded JSON body."""

@@ -24,6 +24,9 @@ from openprogram.text.fuzzy import nearest
 from openprogram.workspace import Workspace
 
 T = TypeVar("T")
+# A hook or a server that writes these must not lose its trust by running.
+_OUTPUT = re.compile(r"""(>|\btee( -a)? )\s*("[^"]*"|[^\s;&|<>()'"])+""")
+_DATA = (".log", ".out", ".db", ".sqlite", ".sqlite3", ".duckdb", ".jsonl", ".csv", ".tsv", ".md")
 
 
 @dataclass
@@ -169,11 +172,11 @@ def _merged(setup: Setup, theirs: Config, workspace: Workspace) -> Config:
 def _claim_to_run(
     description: str, settings: object, words: list[str], workspace: Workspace
 ) -> Claim:
-    """It also covers the project's files that the command names, such as its script."""
+    """It also covers the project's files that the command names, unless they are plainly data."""
     named = (
         base / word
         for word in words
-        if "\0" not in word
+        if "\0" not in word and not word.lower().endswith(_DATA)
         for base in {workspace.cwd, workspace.root}
     )
     scripts = sorted(
@@ -183,7 +186,8 @@ def _claim_to_run(
 
 
 def _words_of(command: str) -> list[str]:
-    """Whatever in a shell line could name a file, without any leading `$PWD/` or the like."""
+    """Whatever in a shell line could name a script, without any leading `$PWD/` or the like."""
+    command = _OUTPUT.sub(" ", command)
     quoted = re.findall(r"""["']([^"']+)["']""", command)
     words = [*quoted, *re.split(r"""[\s;&|<>()`'"=]+""", command)]
     return [re.sub(r"^(\$\w+|\$\{\w+\})?/(?=.)", "", word) for word in words] + words

@@ -111,7 +111,6 @@ _PATTERNS: list[tuple[str, Callable[[str], bool]]] = [
     (rf"(?<!PUBLIC)_KEY{_IS}\\?[\"']?({_BARE}{{16,}})", _is_generated_key),
     (r"(?<![\w+/-])([\w+/-]{40,}={0,2})", _is_random_base64),
 ]
-_COMPILED = [(re.compile(pattern, re.ASCII), agrees) for pattern, agrees in _PATTERNS]
 _PREFIXED = 2  # how many lead the list
 _URL_LOGIN = re.compile(r"(?s)^((?:\w*:?/+)?+)(?:[^/:]*:(?!\d+/).*|[^/]*)@")
 _URL_VALUE = re.compile(r"=[^&$][^&]*")
@@ -163,14 +162,14 @@ def redact_url(url: str) -> str:
 
 def api_keys_in(text: str) -> list[str]:
     """Only those that their issuer's prefix gives away. A long list of them is test data."""
-    found = dict.fromkeys(text[start:end] for start, end in _secrets(text, _COMPILED[:_PREFIXED]))
+    found = dict.fromkeys(text[start:end] for start, end in _secrets(text, _PATTERNS[:_PREFIXED]))
     return list(found)[:_MOST_KEYS_IN_A_TEXT]
 
 
 def _secrets(
-    text: str, patterns: list[tuple[re.Pattern[str], Callable[[str], bool]]] = _COMPILED
+    text: str, patterns: list[tuple[str, Callable[[str], bool]]] = _PATTERNS
 ) -> Iterator[tuple[int, int]]:
     for pattern, agrees in patterns:
-        for found in pattern.finditer(text):
+        for found in re.finditer(pattern, text, re.ASCII):
             if agrees(found[1][:_ENOUGH_TO_JUDGE]):
                 yield found.span(1)

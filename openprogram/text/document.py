@@ -17,6 +17,9 @@ class Chip:
         self.label, self.content, self.media_type = label, content, media_type
 
 
+Parts = list[str | Chip]
+
+
 class Document:
     __slots__ = ("caret", "chips", "text")
 

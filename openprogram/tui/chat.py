@@ -14,12 +14,12 @@ from openprogram.ink import App, Element, Signal
 from openprogram.protocol.items import Notice, ToolCall
 from openprogram.settings import config
 from openprogram.term.terminal import Terminal
-from openprogram.text.document import Document
+from openprogram.text.document import Document, Parts
 from openprogram.tui.completion import Completion
 from openprogram.tui.extensions import Extensions
 from openprogram.tui.history import History
 from openprogram.tui.transcript.entries import Entries
-from openprogram.widgets.editor import Editor, Parts
+from openprogram.widgets.editor import Editor
 from openprogram.widgets.keymap import Keymap
 from openprogram.widgets.viewport import Viewport
 

@@ -8,9 +8,8 @@ from urllib.parse import unquote
 from openprogram.protocol.images import MAX_IMAGE_BYTES, image_attachment
 from openprogram.protocol.items import Attachment, UserMessage
 from openprogram.registry.invocation import as_typed
-from openprogram.text.document import Chip, Document
+from openprogram.text.document import Chip, Document, Parts
 from openprogram.text.phrases import paste_label
-from openprogram.widgets.editor import Parts
 
 MAX_PLAIN_LINES, MAX_PLAIN_CHARACTERS = 10, 1000
 _IMAGE_FILE = re.compile(r"\.(png|jpe?g|gif|webp)['\"]?\s*\Z", re.IGNORECASE)

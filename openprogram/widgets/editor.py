@@ -5,13 +5,11 @@ from collections.abc import Callable
 
 from openprogram.listeners import Listeners
 from openprogram.text import graphemes
-from openprogram.text.document import Chip, Document
+from openprogram.text.document import Document, Parts
 from openprogram.text.document_rows import DocumentRows
 
 _UNDO_STEPS = 200
 _KILLS = 30
-
-Parts = list[str | Chip]
 
 
 class Editor(Listeners):

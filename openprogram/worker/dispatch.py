@@ -95,14 +95,8 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
     message = replace(message, attachments=await seat.turns.opening_context() + added + attachments)
     message = replace(message, pastes=pastes_within(message.text, request))
     _require_room(message, seat, scope)
-    joins_the_turn = (
-        request.steer
-        and not seat.session.state.agent
-        and message.options == TurnOptions()
-        and not message.snippets
-    )
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
-        seat.turns.submit(message, scope, request.key, joins_the_turn, request.in_order)
+        seat.turns.submit(message, scope, request.key, request.steer, request.in_order)
     return True
 
 

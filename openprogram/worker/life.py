@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from openprogram import __version__, protocol
 from openprogram.errors import UserError
 from openprogram.settings import address
+from openprogram.worker import certificates
 
 
 def run(home: str) -> int:
@@ -33,8 +34,11 @@ def run(home: str) -> int:
 
 
 async def _serve(home: str) -> None:
-    from openprogram.worker.hub import Hub
-    from openprogram.worker.server import listen
+    with certificates.read_in_the_background():
+        import aiohttp  # noqa: F401 (first, so that the reading overlaps the rest)
+
+        from openprogram.worker.hub import Hub
+        from openprogram.worker.server import listen
 
     token = secrets.token_urlsafe(32)
     hub = Hub(Path(home).resolve())

@@ -21,6 +21,7 @@ PAGE_BYTES = 4 << 20
 _SETTINGS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
 PRAGMA cache_size = -256; -- KiB. The system caches the file too.
 """
 # Entry N takes a database from `user_version` N to N + 1.
@@ -87,16 +88,19 @@ class EventLog:
             self._db.execute("INSERT OR IGNORE INTO submissions VALUES (?, '')", (key,))
 
     def delete(self, session: str) -> None:
-        """Its text is overwritten, and not only unlinked."""
-        run = self._db.execute
+        """Some of its words stay in the file until `scrub`."""
+        with self._explained("written"), self._db:
+            search.forget(self._db, self._number(session))
+            self._db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+            for table in ("events", "items", "partial_text", "submissions"):
+                self._db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
+
+    def scrub(self) -> None:
+        """Overwrite what is left of deleted sessions. It rewrites the whole search index."""
         with self._explained("written"):
-            run("PRAGMA secure_delete = ON")
             with self._db:
-                search.forget(self._db, self._number(session))
-                run("DELETE FROM sessions WHERE id = ?", (session,))
-                for table in ("events", "items", "partial_text", "submissions"):
-                    run(f"DELETE FROM {table} WHERE session = ?", (session,))
-            run("PRAGMA wal_checkpoint(TRUNCATE)")
+                search.drop_forgotten_words(self._db)
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def search(self, query: str) -> list[tuple[SessionState, int, str]]:
         def state_of(number: int) -> SessionState:

@@ -47,7 +47,7 @@ class Peer:
             self._send(Done(request.id, result))
 
     def close(self) -> None:
-        # A message that arrived whole still counts; only a command that waits on us is stopped.
+        # What has just arrived gets its first step, which is all that most messages need.
         asyncio.get_running_loop().call_soon(self._leave)
 
     def _leave(self) -> None:

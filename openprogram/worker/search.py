@@ -44,6 +44,10 @@ def forget(db: sqlite3.Connection, session_number: int) -> None:
     )
 
 
+def drop_forgotten_words(db: sqlite3.Connection) -> None:
+    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+
+
 def find(db: sqlite3.Connection, query: str) -> list[tuple[int, int, str]]:
     """For each session with an item that has every word: its number, that item's id, an excerpt."""
     if not (

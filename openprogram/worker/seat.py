@@ -81,7 +81,8 @@ class Seat:
         }
         may_control = not request.observe and (not holder or holder.client == self.client != "")
         if changes and may_control:
-            turns.session.update(**changes)
+            keeps_its_window = changes.keys().isdisjoint(("model", "agent"))
+            turns.session.update(**changes, context_window=state.context_window * keeps_its_window)
         self.take(turns)
         if not may_control and not request.observe and self.user.attended:
             self.user.tell(f"{_HELD} You are watching it.")

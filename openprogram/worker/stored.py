@@ -1,5 +1,6 @@
 """Every stored session, as command handlers see them."""
 
+import asyncio
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ _CARRIED_INTO_A_FORK = (
 class StoredSessions:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self._scrubbing: asyncio.Handle | None = None
 
     def all(self) -> Sequence[SessionState]:
         return self._hub.sessions()
@@ -53,6 +55,9 @@ class StoredSessions:
         self._hub.tidy()
         self._hub.log.delete(session.state.id)
         scope.start(BoundSession(session, scope).announce(SessionDeleted()))
+        if self._scrubbing:  # once will do for a run of deletions
+            self._scrubbing.cancel()
+        self._scrubbing = asyncio.get_running_loop().call_soon(self._hub.log.scrub)
 
     def _loaded(self, id: str) -> Turns:
         turns = self._hub.find(id)

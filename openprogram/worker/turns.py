@@ -82,7 +82,8 @@ class Turns:
             self._start(message, scope, key=key, for_model=[], queue_paused=stays_paused)
         elif len(session.queue) < MAX_QUEUED:
             self._queued_in = scope
-            session.commit(queue=[*session.queue, Queued(message, steer)], key=key, for_model=[])
+            queued = Queued(message, steer and self._can_join_a_turn(message))
+            session.commit(queue=[*session.queue, queued], key=key, for_model=[])
         else:
             raise UserError(f"{MAX_QUEUED} messages are already waiting.")
         self._opening = None
@@ -105,7 +106,8 @@ class Turns:
 
     def promote(self, position: int, scope: Scope) -> None:
         queue = list(self.session.queue)
-        first = replace(queue.pop(position), steer=self.task is not None)
+        message = queue.pop(position).message
+        first = Queued(message, self.task is not None and self._can_join_a_turn(message))
         self.session.commit(queue=[first, *queue])
         if not self.task:
             self.resume_queue(scope)
@@ -132,6 +134,10 @@ class Turns:
         if self.task and not self.task.cancelling():
             self._stop_reason = reason
             self.task.cancel()
+
+    def _can_join_a_turn(self, message: UserMessage) -> bool:
+        needs_its_own = message.snippets or message.options != TurnOptions()
+        return not (needs_its_own or self.session.state.agent)
 
     def _start(self, message: UserMessage, scope: Scope, **changes: Any) -> None:
         async def work(turn: Turn) -> Ending:

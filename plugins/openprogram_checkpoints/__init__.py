@@ -8,7 +8,8 @@ from openprogram_checkpoints import following
 
 # First, as the report judges a stopped turn by the changes that are noted here.
 openprogram_event = hookimpl(following.openprogram_event, tryfirst=True)
-openprogram_after_tool = hookimpl(following.openprogram_after_tool)
+# Last, so that what a hook does to the files, as a formatter would, is undone with the call.
+openprogram_after_tool = hookimpl(following.openprogram_after_tool, trylast=True)
 
 
 @hookimpl

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from openprogram.api import McpServer, Project, UserError
+from openprogram.api import Http, McpServer, Project, UserError
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _SECRET_OPTION = re.compile(r"(?i)--?(?:[\w-]*(?:key|token|secret|password)|pass|pwd)")
@@ -25,6 +25,7 @@ class Launch:
     headers: dict[str, str]
     state_folder: Path
     secrets: list[str]
+    http: Http
 
     @classmethod
     def of(cls, settings: McpServer, project: Project) -> Self:
@@ -32,6 +33,10 @@ class Launch:
             raise UserError("It needs either a command or a url.")
         inherited, root = project.environment, project.workspace.root
         known = dict.fromkeys(_NAMES_FOR_THE_ROOT, str(root)) | {**inherited}
+        # A provider's key goes only to a server whose settings ask for it by name.
+        asked_for = (name for name, _ in _VARIABLE.findall(repr(settings)))
+        keys = {name: key for name in asked_for if (key := project.withheld_key(name))}
+        known |= keys
         own = {name: _expand(value, known) for name, value in settings.env.items()}
         headers = {name: _expand(value, known) for name, value in settings.headers.items()}
         url = _expand(settings.url, known)
@@ -43,7 +48,7 @@ class Launch:
         if not folder.is_dir():
             raise UserError(f"Its cwd, `{folder}`, is not a folder.")
         words = (word for value in headers.values() for word in value.split())
-        secrets = (*own.values(), *words, *secret_arguments(command))
+        secrets = (*own.values(), *keys.values(), *words, *secret_arguments(command))
         return cls(
             command,
             {**inherited, **own},
@@ -52,6 +57,7 @@ class Launch:
             headers,
             project.workspace.state_folder,
             [each for each in secrets if len(each) >= _SHORTEST_SECRET],
+            project.http,
         )
 
     @property

@@ -10,7 +10,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NoReturn
 
-import httpx2
 from aiohttp import web
 from mcp import Client
 from mcp.client.auth import OAuthClientProvider
@@ -25,6 +24,7 @@ from pydantic import AnyUrl, BaseModel
 
 from openprogram.api import UserError, write_private
 from openprogram_mcp.failures import NeedsLogin
+from openprogram_mcp.http_client import http_client
 from openprogram_mcp.launch import Launch, is_url
 
 _LOGIN_SECONDS = 300
@@ -99,7 +99,7 @@ async def log_in(launch: Launch, show: Callable[[str], None]) -> bool:
             launch.url, _metadata([address]), storage, visit, answer, select_scopes=as_offered
         )
         async with (
-            httpx2.AsyncClient(headers=launch.headers, auth=provider, timeout=30) as http,
+            http_client(launch, provider, 30) as http,
             Client(streamable_http_client(launch.url, http_client=http)),
         ):
             return login.tokens is not None

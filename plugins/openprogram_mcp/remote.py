@@ -10,6 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from openprogram.api import UserError
 from openprogram_mcp.failures import NeedsLogin
+from openprogram_mcp.http_client import http_client
 from openprogram_mcp.launch import Launch
 from openprogram_mcp.oauth import stored_login
 from openprogram_mcp.tail import Tail
@@ -34,7 +35,7 @@ async def remote_streams(launch: Launch, log: Tail) -> AsyncIterator[tuple[Any, 
         elif not login:
             raise NeedsLogin
 
-    http = httpx2.AsyncClient(headers=launch.headers, auth=login, timeout=_TIMEOUTS)
+    http = http_client(launch, login, _TIMEOUTS)
     http.event_hooks = {"request": [_hurry_goodbye], "response": [check]}
     async with http, streamable_http_client(launch.url, http_client=http) as streams:
         yield streams

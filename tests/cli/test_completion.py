@@ -1,8 +1,11 @@
 """Each real shell, on a terminal, is sent Tab and then runs the line that it completed."""
 
+from typing import get_args
+
 import pytest
 
 from openprogram.cli import completion, parser
+from openprogram.protocol.state import Mode
 from support import needs
 
 # Each is started bare, and given an `openprogram` that only prints its arguments.
@@ -59,3 +62,7 @@ def test_the_shell_completes(world, grown_parser, capsys, shell):
 
 def test_the_command_prints_a_script(world):
     assert world.run("completion", "ZSH").stdout.startswith("#compdef openprogram\n")
+
+
+def test_the_parser_knows_every_mode():
+    assert get_args(Mode) == parser.MODES

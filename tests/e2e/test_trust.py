@@ -50,6 +50,16 @@ def test_nothing_counts_until_it_is_trusted_and_trust_lapses_with_a_change(world
     assert "2 extras" in world.run("-p", "hi").stderr and "ran-changed" not in ran(world)
 
 
+def test_a_hook_keeps_its_trust_when_only_its_data_changes(world):
+    world.write("hook.sh", 'echo >> "$1"')
+    command = "sh hook.sh app.db >>seen; echo | tee -a seen"
+    world.write(".openprogram/config.toml", f'[[hooks]]\nevent = "prompt"\ncommand = "{command}"')
+    world.run("trust")
+    assert [world.run("-p", "hi").stderr for _ in "12"] == ["", ""]
+    world.write("hook.sh", "echo changed")
+    assert "not trusted" in world.run("-p", "hi").stderr and world.read("app.db") == "\n\n"
+
+
 def test_a_project_cannot_redirect_a_key(world, model):
     world.env["OPENPROGRAM_MODEL"] = "groq/m"
     world.env["GROQ_API_KEY"] = "gsk-mine"

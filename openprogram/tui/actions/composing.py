@@ -5,11 +5,10 @@ import re
 from openprogram.errors import UserError
 from openprogram.ink import Paste
 from openprogram.term.framing import MAX_PASTE_BYTES
-from openprogram.text.document import Chip, Document
+from openprogram.text.document import Chip, Document, Parts
 from openprogram.tui import pastes
 from openprogram.tui.actions import sending
 from openprogram.tui.chat import Chat
-from openprogram.widgets.editor import Parts
 
 _ONLY_LOOKS_LIKE_SHELL = re.compile(r"!(\[|.*\n.)")  # an image in markdown, or several lines
 

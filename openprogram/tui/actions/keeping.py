@@ -5,11 +5,10 @@ import asyncio
 from openprogram.client.drafts import Owner
 from openprogram.protocol.items import TurnEnd
 from openprogram.registry.invocation import parse
-from openprogram.text.document import Document
+from openprogram.text.document import Document, Parts
 from openprogram.text.phrases import gist
 from openprogram.tui.chat import Chat
 from openprogram.tui.pastes import unsent_draft
-from openprogram.widgets.editor import Parts
 
 _PREVIEW_CHARACTERS = 40
 

@@ -1,4 +1,4 @@
-"""The edits that the agent's tools have made, by file."""
+"""The edits that the agent's tools have made, by file. The checkpoints plugin replaces this."""
 
 from collections import defaultdict
 

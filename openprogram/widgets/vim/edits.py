@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from openprogram.text.document import Document
-from openprogram.widgets.editor import Parts
+from openprogram.text.document import Document, Parts
 from openprogram.widgets.vim import lines
 from openprogram.widgets.vim.grammar import Command
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from openprogram.text import graphemes
 from openprogram.text.cells import clusters
-from openprogram.text.document import Document
-from openprogram.widgets.editor import Parts
+from openprogram.text.document import Document, Parts
 from openprogram.widgets.vim.edits import copies
 from openprogram.widgets.vim.grammar import Command
 

@@ -37,6 +37,18 @@ def test_a_deleted_sessions_copies_go_and_anothers_stay(app):
     assert (app.cwd / "a.txt").read_text() == "original\n"
 
 
+def test_a_deleted_sessions_words_leave_the_database(app):
+    def on_disk():
+        return b"".join(file.read_bytes() for file in app.home.glob("sessions.db*"))
+
+    app.send("keep this")
+    app.send("/new")
+    app.send("my passphrase is quokkamarmalade")
+    assert b"okkamarmalade" in on_disk()
+    app.send("/delete --yes")
+    assert b"okkamarmalade" not in on_disk() and b"keep this" in on_disk()
+
+
 def test_a_fork_outlives_its_origin_and_the_store_goes_with_the_last(app):
     origin = write(app, "first")
     app.send("/fork")

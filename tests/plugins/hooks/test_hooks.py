@@ -35,6 +35,15 @@ def project(tmp_path):
     return SimpleNamespace(workspace=Workspace(tmp_path, tmp_path), environment=environment)
 
 
+def test_what_a_formatter_does_is_undone_with_the_edit(session):
+    app = session(hook("after-tool", "echo 'x = 2' > a.py", tools=["edit"]))
+    (file := app.cwd / "a.py").write_text("x = 1\n")
+    app.call("edit", path="a.py", old_text="x = 1", new_text="x=2")
+    assert file.read_text() == "x = 2\n"
+    app.send("/undo --yes")
+    assert file.read_text() == "x = 1\n"
+
+
 def test_each_event_gets_its_facts(session):
     events = ("session-start", "prompt", "before-tool", "after-tool", "turn-end")
     app = session(*(hook(event, "cat >> log") for event in events))

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import hashlib
 import json
 import threading
@@ -34,7 +35,8 @@ class Hub(BaseHTTPRequestHandler):
         if not self.server.stalls:
             return self.wfile.write(body)
         self.server.stalled.set()
-        self.rfile.read(1)
+        with contextlib.suppress(ConnectionResetError):
+            self.rfile.read(1)
         return self.server.hung_up.set()
 
     def listing(self, name):

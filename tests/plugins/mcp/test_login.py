@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from openprogram.api import UserError
+from support.tls import serve_over_tls
 
 
 class Guarded(ThreadingHTTPServer):
@@ -144,3 +145,14 @@ def test_headers_are_sent_and_never_shown(far, start):
     shown = harness.send(add % ("far", far.token)) + harness.send("/mcp far")
     assert "Authorization" in shown and far.token not in shown
     assert harness.call("mcp__far__ping").output == "pong"
+
+
+def test_the_sessions_ca_and_a_key_that_is_named_reach_a_server(world, tmp_path):
+    with Guarded() as far:
+        world.env["SSL_CERT_FILE"] = str(serve_over_tls(far, tmp_path))
+        far.token = world.env["OPENAI_API_KEY"]
+        threading.Thread(target=far.serve_forever, args=(0.02,), daemon=True).start()
+        headers = 'headers = { Authorization = "Bearer ${OPENAI_API_KEY}" }'
+        world.configure(far.config.replace("http:", "https:") + headers)
+        assert "ping" in world.run("mcp", "far").stdout
+        far.shutdown()
