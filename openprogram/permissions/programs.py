@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 Words = tuple[str, ...]
 
@@ -70,8 +71,7 @@ def plain_form(words: Words) -> Words:
     return (name, *words[1:])
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """A family of commands, such as `Shape("git branch", having="-D")`.
 
     `start` gives the leading words, with `|` between alternatives. The others are regular

@@ -1,10 +1,11 @@
 """A permission rule as users write it, and the call that it is held against."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 from openprogram.errors import UserError
 from openprogram.permissions.commands import PREFIX_MARK
@@ -27,8 +28,7 @@ _COMMA = re.compile(r"(?<!\\),")
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*")
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(Struct, frozen=True):
     """One call of a tool. Its paths are real ones, with no links left in them."""
 
     tool: str
@@ -37,8 +37,7 @@ class Use:
     host: str = ""
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     tool: str
     pattern: str = ""
 

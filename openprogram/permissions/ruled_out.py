@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from openprogram.permissions.paths import compile_pattern
 
 
-@dataclass(frozen=True)
-class PathSet:
+class PathSet(Struct, frozen=True):
     """Each pattern is as a .gitignore in its real folder would have it."""
 
     patterns: frozenset[tuple[Path, str]] = frozenset()

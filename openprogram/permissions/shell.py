@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from openprogram.permissions.agreement import bash_agrees, dropped_dash
 from openprogram.permissions.words import literal, spelling, text_of
@@ -31,8 +33,7 @@ _PLAIN_EXPANSION = re.compile(r"\$\{#?\w+(?:(?::?[-+?]|[#%/]).*)?\}", re.DOTALL)
 _OWN_VARIABLE = re.compile(r"[a-z][a-z0-9]*|_")  # unlike PATH or https_proxy, no program reads it
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """One simple command, without its variable prefixes and redirections."""
 
     text: str
@@ -42,8 +43,7 @@ class Part:
     writes_file: bool = False  # by a redirection of its own, or of a group that it ends
 
 
-@dataclass(frozen=True)
-class ShellLine:
+class ShellLine(Struct, frozen=True):
     """If the line is not understood, the other fields are a best guess."""
 
     is_understood: bool

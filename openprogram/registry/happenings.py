@@ -1,27 +1,25 @@
 """What plugins are told of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from openprogram.protocol.items import Outcome, ToolKind
 from openprogram.registry.tools import Action
 
 
-@dataclass(frozen=True)
-class SessionOpened:
+class SessionOpened(Struct, frozen=True):
     """It was loaded, or made. Text that a plugin returns goes along with the next message."""
 
 
-@dataclass(frozen=True)
-class PromptSent:
+class PromptSent(Struct, frozen=True):
     """Text that a plugin returns goes along with it. A `UserError` hands it back unsent."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class ToolUse:
+class ToolUse(Struct, frozen=True):
     item: int
     name: str
     kind: ToolKind
@@ -29,47 +27,40 @@ class ToolUse:
     action: Action
 
 
-@dataclass(frozen=True)
-class TurnStarted:
+class TurnStarted(Struct, frozen=True):
     """The model's request waits for this, so start anything slow in the background."""
 
     message: int  # the id of the item that began it
 
 
-@dataclass(frozen=True)
-class CallStarting:
+class CallStarting(Struct, frozen=True):
     """It has passed the gate, and runs as soon as the plugins return."""
 
     use: ToolUse
 
 
-@dataclass(frozen=True)
-class Replied:
+class Replied(Struct, frozen=True):
     """The model is done. Text that a plugin returns is sent to it, and the turn goes on."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class TurnEnding:
+class TurnEnding(Struct, frozen=True):
     """However it went: a stopped call is still open. Text that is returned is shown."""
 
     outcome: Outcome
 
 
-@dataclass(frozen=True)
-class TurnEnded:
+class TurnEnded(Struct, frozen=True):
     outcome: Outcome
     reply: str
 
 
-@dataclass(frozen=True)
-class SessionClosed:
+class SessionClosed(Struct, frozen=True):
     """It has no terminal and no work left, and is being unloaded."""
 
 
-@dataclass(frozen=True)
-class SessionDeleted:
+class SessionDeleted(Struct, frozen=True):
     """It is gone for good. Remove what was kept of it, and add nothing to it."""
 
 

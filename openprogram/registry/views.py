@@ -1,8 +1,9 @@
 """What plugins add to the terminal. The functions here make `api.ui` elements and blocks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from openprogram.protocol.items import ToolCall
 from openprogram.protocol.state import SessionState
@@ -36,24 +37,21 @@ class Screen(Protocol):
         """An element that scrolls `blocks` as the transcript does, keeping one of them in view."""
 
 
-@dataclass(frozen=True)
-class View:
+class View(Struct, frozen=True):
     """A tab beside the conversation. `component` is called with the `Screen`."""
 
     name: str
     component: Callable[[Screen], Any]
 
 
-@dataclass(frozen=True)
-class ToolRenderer:
+class ToolRenderer(Struct, frozen=True):
     """`blocks` gives what is shown under a call's line, in place of its output."""
 
     tool: str
     blocks: Callable[[ToolCall], Sequence[Any]]
 
 
-@dataclass(frozen=True)
-class StatusSegment:
+class StatusSegment(Struct, frozen=True):
     """A few words in the status bar. `text` is asked whenever the session changes."""
 
     text: Callable[[Screen], str]

@@ -30,6 +30,7 @@ def prepare(terminal: Terminal, launch: Launch, document: Document) -> Callable[
     chat.say(" ".join(f"In [keys], {complaint}." for complaint in complaints), "warning")
     chat.app = App(Root(chat), terminal)
     gc.freeze()  # what is loaded by now stays, so no collection need walk it
+    gc.enable()
 
     def run() -> int:
         result = asyncio.run(chat.app.run())

@@ -6,6 +6,7 @@ tree, which takes over this document, this terminal and this screen.
 
 import _signal  # type: ignore[import-not-found]  # `signal` itself loads `enum` first
 import _thread
+import gc
 import sys
 
 from openprogram.client.launch import Launch
@@ -60,6 +61,7 @@ def _type_while_loading(terminal: Terminal, launch: Launch) -> Document:
     _paint(terminal, launch, document, is_first=True)
     usual_share = sys.getswitchinterval()
     sys.setswitchinterval(_FAIR_SHARE_SECONDS)
+    gc.disable()  # until the app is built, as imports make no garbage
     _thread.start_new_thread(load, ())
     while not loaded:
         if (data := terminal.console.read(terminal.patience())) == b"":

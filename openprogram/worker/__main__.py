@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -6,6 +7,7 @@ if sys.platform != "win32" and os.getpgrp() != os.getpid():
     os.setsid()
 os.chdir(os.path.abspath(os.sep))
 os.closerange(3, 4096)
+gc.disable()  # until it has loaded, as imports make no garbage
 
 from openprogram.worker.life import run  # noqa: E402
 

@@ -49,6 +49,7 @@ async def _serve(home: str) -> None:
         async with listen(hub, token) as port:
             address.Address(os.getpid(), port, token, protocol.VERSION, __version__).publish(home)
             gc.freeze()  # what is loaded by now stays, so no collection need walk it
+            gc.enable()
             await hub.stopping.wait()
             address.withdraw(home)
             await hub.stop_turns()
