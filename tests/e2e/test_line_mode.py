@@ -60,11 +60,15 @@ def test_what_was_typed_ahead_outlives_the_terminal(world, model):
 
 
 def test_the_line_at_the_prompt_outlives_the_terminal(world, model):
+    def is_saved(text):
+        return any(text in each.read_text() for each in world.state.glob("drafts/*.jsonl"))
+
     app = world.spawn(COMMAND, "tui", "--plain", "go")
     app.wait(lambda: app.text.endswith("scripted.\nYou:"))
     app.enter("one\\")
+    app.wait(lambda: is_saved(r"one\n"))  # sooner, and the next line would count as a paste
     app.send("and a half")
-    app.wait(lambda: any("a half" in each.read_text() for each in world.state.glob("drafts/*l")))
+    app.wait(lambda: is_saved("a half"))
     app.close()
     app = world.spawn(COMMAND, "tui", "--plain", "-c")
     app.see("You: one\nand a half")
