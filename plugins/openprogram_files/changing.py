@@ -41,9 +41,14 @@ async def plan_write(arguments: WriteArguments, context: ToolContext) -> Action:
         before = target.load_if_present()
         if before is None:
             return Change("Created", None, arguments.content.encode())
-        if not target.was_seen:
+        if not target.seen:
             raise UserError(f"{target.name} already exists. Read it before you replace it.")
         target.confirm_as_seen(before)
+        if line := target.seen.first_unread_line:
+            raise UserError(
+                f"You have read only part of {target.name}. "
+                f"Read on from offset={line} before you replace it, or use edit."
+            )
         return Change("Replaced", before, replace_whole(before, arguments.content))
 
     return await asyncio.to_thread(_plan, arguments.path, context, propose, "content")
@@ -111,5 +116,7 @@ def _apply(target: Target, change: Change) -> None:
             overwrite(target.path, change.before, change.after)
         else:
             raise UserError(f"{target.name} is read-only. Ask the user whether it may change.")
-        if change.before is None or target.was_seen:  # an edit doesn't show the rest of a file
+        if change.before is None:
             target.remember(change.after)
+        elif target.seen:  # an edit doesn't show the rest of a file
+            target.remember(change.after, target.seen.first_unread_line)

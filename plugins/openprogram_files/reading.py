@@ -44,12 +44,14 @@ def _read(target: Target, arguments: ReadArguments, abandoned: Event) -> Result:
                 f"{target.name} is binary or UTF-16 ({count(size, 'byte')}). Inspect it with bash."
             )
         file.seek(0)
-        page = _page(file, max(arguments.offset, 1), arguments.limit, abandoned)
-    target.remember(start)  # all of any file that is small enough to change
+        first = max(arguments.offset, 1)
+        page, following = _page(file, first, arguments.limit, abandoned)
+    target.remember_page(start, first, following)  # all of a file that is small enough to change
     return page
 
 
-def _page(file: BinaryIO, first: int, limit: int, abandoned: Event) -> Result:
+def _page(file: BinaryIO, first: int, limit: int, abandoned: Event) -> tuple[Result, int]:
+    """The page, and the number of the line after it, or 0."""
     skipped = _skip_lines(file, first - 1, abandoned)
     rows: list[str] = []
     room = PAGE_BYTES
@@ -67,12 +69,12 @@ def _page(file: BinaryIO, first: int, limit: int, abandoned: Event) -> Result:
     if not rows and skipped:
         raise UserError(f"The file has only {count(skipped, 'line')}. Use a smaller offset.")
     summary = count(len(rows), "line")
-    following = first + len(rows)
+    following = first + len(rows) if file.read(1) else 0
     if any_cut:
         rows.append(f"[Lines are cut at … after {LINE_BYTES} bytes. See the rest with bash.]")
-    if file.read(1):
+    if following:
         rows.append(f"[More lines follow. Continue with offset={following}.]")
-    return Result("\n".join(rows) or "[The file is empty.]", summary)
+    return Result("\n".join(rows) or "[The file is empty.]", summary), following
 
 
 def _skip_lines(file: BinaryIO, wanted: int, abandoned: Event) -> int:

@@ -4,11 +4,16 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from openprogram.api import ToolContext, UserError
 
 MAX_CHANGED_BYTES = 16_000_000
+
+
+class Seen(NamedTuple):
+    digest: bytes
+    first_unread_line: int  # 0 if there is none
 
 
 class Target:
@@ -19,7 +24,7 @@ class Target:
             raise UserError("path is empty or holds a NUL. Give the path of a file.")
         self._named = named
         self._workspace = context.workspace
-        self._digests: dict[str, bytes] = context.memory.setdefault("files.seen", {})
+        self._seen: dict[str, Seen] = context.memory.setdefault("files.seen", {})
         self.path = self._workspace.resolve(named)
         self.name = os.fsencode(self._workspace.display(self.path)).decode("utf-8", "replace")
 
@@ -62,14 +67,22 @@ class Target:
         return self.load() if self.path.exists() else None
 
     @property
-    def was_seen(self) -> bool:
-        return str(self.path) in self._digests
+    def seen(self) -> Seen | None:
+        return self._seen.get(str(self.path))
 
-    def remember(self, content: bytes) -> None:
-        self._digests[str(self.path)] = _digest(content)
+    def remember(self, content: bytes, first_unread_line: int = 0) -> None:
+        self._seen[str(self.path)] = Seen(_digest(content), first_unread_line)
+
+    def remember_page(self, content: bytes, first: int, following: int) -> None:
+        """`following` is the line after the page, or 0 if the file ends there."""
+        digest, seen = _digest(content), self.seen
+        unread = seen.first_unread_line if seen and seen.digest == digest else 1
+        if first <= unread:
+            unread = following and max(unread, following)
+        self._seen[str(self.path)] = Seen(digest, unread)
 
     def confirm_as_seen(self, content: bytes) -> None:
-        if self.was_seen and self._digests[str(self.path)] != _digest(content):
+        if self.seen and self.seen.digest != _digest(content):
             raise UserError(f"{self.name} has changed since you read it. Read it again first.")
 
 

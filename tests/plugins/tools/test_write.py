@@ -28,6 +28,21 @@ def test_unseen_content_is_never_overwritten(session, project):
         session.plan("write", path="f", content="x")
 
 
+def test_a_file_is_replaced_only_once_every_page_was_read(session, project):
+    (project / "f").write_text("a\nb\nc\nd\n")
+    for offset, limit, unread in [(4, 1, 1), (1, 2, 3), (1, 1, 3), (4, 1, 3)]:
+        session.call("read", path="f", offset=offset, limit=limit)
+        with pytest.raises(UserError, match=f"only part of f. Read on from offset={unread} "):
+            session.plan("write", path="f", content="x")
+    session.call("edit", path="f", old_text="a", new_text="A")
+    with pytest.raises(UserError, match="only part"):
+        session.plan("write", path="f", content="x")
+    session.call("read", path="f", offset=3)
+    session.call("read", path="f", limit=1)
+    session.call("write", path="f", content="x")
+    assert (project / "f").read_text().strip() == "x"
+
+
 def test_a_file_that_appeared_after_planning_is_left_alone(session, project):
     action = session.plan("write", path="f", content="mine")
     (project / "f").write_text("theirs")
