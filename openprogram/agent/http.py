@@ -149,6 +149,8 @@ class SessionHttp:
             return None
         if proxy_bypass_environment(parts.netloc, {"no": self._variable("no_proxy")}):
             return None
+        if proxy.lower().startswith("socks"):
+            raise ModelError("rejected", "a SOCKS proxy is set, and only HTTP proxies work")
         return proxy if "://" in proxy else f"http://{proxy}"
 
     def trust_for(self, url: str) -> ssl.SSLContext | bool:

@@ -16,6 +16,7 @@ from openprogram.text.phrases import (
     short_number,
 )
 
+_DRAFT_PREVIEW_CHARACTERS = 40
 CLEARED = "The display is cleared. The agent still remembers; /new drops the context."
 RECONNECTING = "Connecting afresh."
 EARLIER_ITEMS = "Earlier messages are not shown here. The full screen scrolls through them all."
@@ -144,3 +145,7 @@ def _table(commands: Sequence[CommandInfo], source: str) -> str:
 
 def _usage(command: CommandInfo) -> str:
     return f"/{command.name} {command.argument_hint}".strip()
+
+
+def draft_offer(key: str, draft: str) -> str:
+    return f"{key} brings back your unsent draft: {gist(draft, _DRAFT_PREVIEW_CHARACTERS)}"

@@ -42,7 +42,7 @@ class Asker:
                 )
                 continue
             if reply.key == "f":
-                return approvals.in_own_words(call, self._keyboard.lines("Your words: "))
+                return approvals.in_own_words(call, self._words("Your words: "))
             try:
                 if decision := reply.decision or edit():
                     return decision
@@ -72,11 +72,15 @@ class Asker:
         for number, text in choices.items():
             self._printer.say(one_line(f"{number}. {text}"))
         prompt = f"{f'A {kind}, your' if choices else 'Your'} answer, or nothing to give none: "
-        while invocation.parse(typed := self._keyboard.lines(prompt).strip()):
+        while invocation.parse(typed := self._words(prompt).strip()):
             self._printer.say(_NO_COMMANDS, "dim")
         if not typed:
             return Decide(call.id, approve=False)
         return approvals.in_own_words(call, choices.get(typed, invocation.unescape(typed)))
+
+    def _words(self, prompt: str) -> str:
+        self._keyboard.offer(typed := self._keyboard.lines(prompt))  # another window may be first
+        return typed
 
     def _reply(self, replies: Sequence[approvals.Reply]) -> approvals.Reply | str:
         """One of them, or else the words that were typed."""

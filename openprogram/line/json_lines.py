@@ -1,23 +1,19 @@
 """`--print --json`: events on stdout. They often end up in a log, so known keys are left out."""
 
-import contextlib
 import os
 import signal
 import sys
-from pathlib import Path
 
 import msgspec
 
-from openprogram.errors import UserError
 from openprogram.protocol.events import Event
-from openprogram.settings.keys import KeyStore
-from openprogram.text.credentials import recognise, redact_known_keys
+from openprogram.settings.keys import recognise_stored_keys
+from openprogram.text.credentials import redact_known_keys
 
 
 class JsonLines:
     def __init__(self, home: str) -> None:
-        with contextlib.suppress(UserError):  # the worker reports a damaged file
-            recognise(KeyStore(Path(home)).all().values())
+        recognise_stored_keys(home)
 
     def write(self, event: Event) -> None:
         line = redact_known_keys(msgspec.json.encode(event).decode())

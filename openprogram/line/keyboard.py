@@ -5,11 +5,21 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 
+from openprogram.client.history_file import HistoryFile
 from openprogram.errors import UserError
 from openprogram.line.type_ahead import CUT, LONGEST_UNEDITED_LINE, TypeAhead
+from openprogram.text.document import Document
 
 _QUIET_SECONDS = 0.5
 _SAVE_SECONDS = 0.2
+
+
+class Dropped(KeyboardInterrupt):
+    """Ctrl+C at a prompt that held something."""
+
+
+class _Resumed(BaseException):
+    """The shell has had the terminal, as after Ctrl+Z."""
 
 
 def piped_text(data: bytes) -> str:
@@ -22,17 +32,31 @@ class Keyboard:
     """End of input is `EOFError`."""
 
     def __init__(
-        self, remark: Callable[[str], None], save: Callable[[], None], *, edits_lines: bool
+        self,
+        remark: Callable[[str], None],
+        save: Callable[[], None],
+        history: HistoryFile,
+        *,
+        edits_lines: bool,
     ) -> None:
         self.is_a_person = sys.stdin.isatty()
         self.ahead = TypeAhead(remark)
-        self._save = save
+        self._save, self._history = save, history
         self._readline = None
         if self.is_a_person and edits_lines:
             with contextlib.suppress(ImportError):
                 import readline
 
                 self._readline = readline
+                readline.set_auto_history(False)  # it would keep answers, and split a paste
+                for entry in history.load():
+                    self.offer(entry.expanded())
+
+    def remember(self, text: str) -> None:
+        """For Up, in this run and in later ones."""
+        if self.is_a_person:
+            self.offer(text)
+            self._history.add(Document(text))
 
     def offer(self, draft: str) -> bool:
         """Put `draft` one Up away, where lines can be edited."""
@@ -84,7 +108,7 @@ class Keyboard:
         """readline tells of no key, and forgets its line when the terminal closes. So we look."""
 
         def note(line: str) -> None:
-            if self.ahead.at_prompt != (text := above + line.encode(errors="replace").decode()):
+            if self.ahead.at_prompt != (text := above + _valid(line)):
                 self.ahead.at_prompt = text
                 self._save()
 
@@ -94,6 +118,15 @@ class Keyboard:
             signal.setitimer(signal.ITIMER_REAL, _SAVE_SECONDS, _SAVE_SECONDS)
         try:
             yield
+        except KeyboardInterrupt:
+            if text := (above + _valid(readline.get_line_buffer() if readline else start)).strip():
+                self.remember(text)
+                raise Dropped from None
+            raise
+        except EOFError:
+            if sys.stdin.isatty():  # Ctrl+D, below the lines of a paste
+                self.ahead.draft += above
+            raise
         finally:
             if readline:
                 signal.setitimer(signal.ITIMER_REAL, 0)
@@ -110,7 +143,25 @@ class Keyboard:
             return start + text.decode()
         readline.set_startup_hook(lambda: readline.insert_text(start))
         try:
-            return input(label).encode(errors="replace").decode()
-        except KeyboardInterrupt:
-            self.offer(readline.get_line_buffer().strip())
-            raise
+            with _interrupted_by_resuming():
+                return _valid(input(label))
+        except _Resumed:
+            return self._read(label, _valid(readline.get_line_buffer()))
+        finally:
+            readline.set_startup_hook()
+
+
+@contextlib.contextmanager
+def _interrupted_by_resuming() -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise _Resumed
+
+    usual = signal.signal(signal.SIGCONT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGCONT, usual)
+
+
+def _valid(text: str) -> str:
+    return text.encode(errors="replace").decode()

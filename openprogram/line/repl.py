@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from openprogram.client import doctor, editing
 from openprogram.client.farewell import farewell
+from openprogram.client.history_file import HistoryFile
 from openprogram.client.launch import Launch
 from openprogram.client.store import Client
 from openprogram.client.waiting import is_idle, until
@@ -16,7 +17,7 @@ from openprogram.front import wording
 from openprogram.front.copying import copy_report, text_to_copy
 from openprogram.front.submitting import submission
 from openprogram.line.asking import Asker
-from openprogram.line.keyboard import Keyboard
+from openprogram.line.keyboard import Dropped, Keyboard
 from openprogram.line.printer import Printer
 from openprogram.line.unsent import Unsent
 from openprogram.protocol.events import (
@@ -55,7 +56,10 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     ) -> None:
         self._launch, self._flag = launch, "--screen-reader" if screen_reader else "--plain"
         self._keyboard = Keyboard(
-            self._remark_in_a_turn, self._save_draft, edits_lines=not screen_reader
+            self._remark_in_a_turn,
+            self._save_draft,
+            HistoryFile(launch.home),
+            edits_lines=not screen_reader,
         )
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
         self._printer = Printer(self._client.transcript, bare=screen_reader)
@@ -76,7 +80,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._follow()
         if keyboard.is_a_person:
             self._printer.say("/help lists the commands. Ctrl+D leaves.", "dim", "openprogram: ")
-            self._unsent.recover(client.state)
+            self._recover_draft()
             if client.state.needs_model and not any(first_lines):
                 first_lines = ["/setup"]
         try:
@@ -86,6 +90,8 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             while True:
                 if (line := self._next_line()).strip():
                     self._printer.echoed = line if keyboard.is_a_person else ""
+                    keyboard.remember(line)
+                    self._unsent.forget_if_in(line)
                     self._save_draft()
                     self._send(line)
                 elif client.transcript.queue and keyboard.is_a_person:
@@ -99,22 +105,27 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def _next_line(self) -> str:
         """Ctrl+C drops the line, and a second one leaves."""
         keyboard, queue = self._keyboard, self._client.transcript.queue
-        if queue and keyboard.is_a_person:
+        if not keyboard.is_a_person:
+            return keyboard.message("")
+        self._recover_draft()
+        if queue:
             paused = f"Paused: {count(len(queue), 'queued message')}."
             self._printer.say(f"{paused} Enter goes on, and /queue edits.", "dim")
-        try:
+        was_warned = False
+        while True:
             try:
                 return keyboard.message("You: ")
-            except KeyboardInterrupt:
-                if not keyboard.is_a_person:
+            except KeyboardInterrupt as interrupt:
+                if was_warned and not isinstance(interrupt, Dropped):
                     raise
                 self._printer.say("\nPress Ctrl+C again to leave.", "dim")
-                return keyboard.message("You: ")
-        except UserError as error:
-            if not keyboard.is_a_person:
-                raise
-            self._printer.say(str(error), "red", "Error: ")
-            return self._next_line()
+                was_warned = True
+            except UserError as error:
+                self._printer.say(str(error), "red", "Error: ")
+
+    def _recover_draft(self) -> None:
+        if self._keyboard.offer(other := self._unsent.recover(self._client.state)):
+            self._printer.say(wording.draft_offer("Up", other), "dim")
 
     def carry_out(self, line: str) -> None:
         if action := self._client.find_action(line):

@@ -6,7 +6,7 @@ from openprogram.permissions.reach import Reach
 from openprogram.permissions.rule import FULL, Rule, Use
 from openprogram.permissions.ruled_out import PathSet, RuledOut
 from openprogram.permissions.rules import Rules
-from openprogram.permissions.shell import Part, ShellLine, parse_line
+from openprogram.permissions.shell import Part, ShellLine, parse_line, without_outputs
 from openprogram.permissions.suggest import suggest_rules
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "needs_outside",
     "parse_line",
     "suggest_rules",
+    "without_outputs",
 ]

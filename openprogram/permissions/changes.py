@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import filterfalse, pairwise, product
 from typing import NamedTuple
 
 from openprogram.permissions.expansion import paths_of
@@ -14,10 +14,12 @@ _TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
 _UNCHANGED_AFTER = (("sed", "-f"), ("touch", "-r"), ("restore", "-s"), ("restore", "--source"))
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm", unless="--cached"))
 _MOVES = (Shape("mv"), Shape("git mv"))
-_COPIES = (Shape("cp|ln"),)
-_WRITES = (Shape("touch|mkdir|tee|truncate|chmod"),)
-# Only those of their operands that exist are files; the rest are scripts or revisions.
+_COPIES = (Shape("cp|ln|install"),)
+_WRITES = (Shape("touch|tee|truncate"),)
+_MAKES = (Shape("mkdir"),)
+# Only those of their operands that exist are files; the rest are scripts, modes or revisions.
 _REWRITES = (
+    Shape("chmod|chown"),
     Shape("sed|perl", having=r"-[0-9Ealnprsz]*i.*|--in-place.*"),
     Shape("git restore", unless="--staged|-S"),
     Shape("git restore", having="--worktree|-W"),
@@ -35,6 +37,7 @@ def changes_by(step: Step) -> Iterator[Change]:
     yield from (Change(path, like=path) for path in paths_of(_operands(words, _DELETES), folders))
     yield from map(Change, paths_of(_operands(words, _WRITES), folders))
     yield from map(Change, filter(os.path.exists, paths_of(_operands(words, _REWRITES), folders)))
+    yield from map(Change, filterfalse(os.path.isdir, paths_of(_operands(words, _MAKES), folders)))
     is_move = any(each.fits(words) for each in _MOVES)
     for source, destination in _transfers(step):
         yield Change(destination, like=source)

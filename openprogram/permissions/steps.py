@@ -11,7 +11,6 @@ from openprogram.permissions.shell import parse_line
 from openprogram.permissions.wrappers import unwrap
 
 _MOST_FOLDERS = 20
-_EXPANDING_PROGRAMS = ("git", "find")
 
 
 class Step(NamedTuple):
@@ -27,8 +26,8 @@ def folders_of(command: str, cwd: Path) -> list[Path]:
     """Where it starts, and each folder that it changes to. After a lone leading `cd`, only that."""
     moves = [w for w in unwrap(command).commands if w[0] in ("cd", "pushd", "popd")]
     folders = [cwd]
-    for words in moves[:_MOST_FOLDERS]:
-        folders += _entered(patterns_of(words[1:])[-1:], folders[-1:])
+    for words in moves[:_MOST_FOLDERS]:  # an earlier one may have been in a subshell, or undone
+        folders += _entered(patterns_of(words[1:])[-1:], folders)
     if len(moves) == 1 and os.path.isdir(folders[-1]) and _starts_by_moving(command):
         return folders[-1:]
     return list(dict.fromkeys(folders))
@@ -39,19 +38,35 @@ def steps_of(command: str, folders: list[Path]) -> list[Step]:
 
 
 def _step(words: Words, folders: list[Path]) -> Step:
-    if program(words[0]) in _EXPANDING_PROGRAMS:
-        words = tuple(word if word[:1] == "-" else with_live_wildcards(word) for word in words)
-    if not (step := Step(words, folders)).is_git:
-        return step
+    if program(words[0]) == "find":
+        return Step(_expanded(_without_exclusions(words)), folders)
+    if program(words[0]) != "git":
+        return Step(words, folders)
+    words = _expanded(words)
     options = words[: len(words) - len(plain_form(words)) + 1]  # those before the subcommand
     if not (moves := [word for before, word in pairwise(options) if before == "-C"]):
-        return step
+        return Step(words, folders)
     entered = _entered((os.path.join(*moves),), folders)
     return Step(words, [*filter(os.path.isdir, entered)] or [*folders, *entered])
 
 
+def _expanded(words: Words) -> Words:
+    return tuple(word if word[:1] == "-" else with_live_wildcards(word) for word in words)
+
+
+def _without_exclusions(words: Words) -> Words:
+    """What `find` is told to skip, as in `! -name X` or `-path X -prune`, it doesn't touch."""
+    around = zip(("", "", *words), words, (*words[1:], ""), strict=False)
+    return tuple(
+        word
+        for two_before, word, after in around
+        if two_before.lstrip("\\") not in ("!", "-not") and after != "-prune"
+    )
+
+
 def _entered(patterns: Words, folders: list[Path]) -> list[Path]:
-    return [Path(os.path.realpath(path)) for path in paths_of(patterns, folders)][:_MOST_FOLDERS]
+    paths = dict.fromkeys(Path(os.path.realpath(path)) for path in paths_of(patterns, folders))
+    return sorted(paths, key=os.path.isdir, reverse=True)[:_MOST_FOLDERS]
 
 
 def _starts_by_moving(command: str) -> bool:

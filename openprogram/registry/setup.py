@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from openprogram.errors import UserError
-from openprogram.permissions import Rule
+from openprogram.permissions import Rule, without_outputs
 from openprogram.protocol.events import PluginSource
 from openprogram.registry import plugin_sources
 from openprogram.settings import config
@@ -25,8 +25,7 @@ from openprogram.workspace import Workspace
 
 T = TypeVar("T")
 # A hook or a server that writes these must not lose its trust by running.
-_OUTPUT = re.compile(r"""(>|\btee( -a)? )\s*("[^"]*"|[^\s;&|<>()'"])+""")
-_DATA = (".log", ".out", ".db", ".sqlite", ".sqlite3", ".duckdb", ".jsonl", ".csv", ".tsv", ".md")
+_DATA = (".log", ".db", ".sqlite", ".sqlite3", ".duckdb", ".jsonl", ".csv", ".tsv", ".md")
 
 
 @dataclass
@@ -187,7 +186,8 @@ def _claim_to_run(
 
 def _words_of(command: str) -> list[str]:
     """Whatever in a shell line could name a script, without any leading `$PWD/` or the like."""
-    command = _OUTPUT.sub(" ", command)
-    quoted = re.findall(r"""["']([^"']+)["']""", command)
-    words = [*quoted, *re.split(r"""[\s;&|<>()`'"=]+""", command)]
+    words = []
+    for text in without_outputs(command):
+        quoted = re.findall(r"""["']([^"']+)["']""", text)
+        words += [text, *quoted, *re.split(r"""[\s;&|<>()`'"=]+""", text)]
     return [re.sub(r"^(\$\w+|\$\{\w+\})?/(?=.)", "", word) for word in words] + words

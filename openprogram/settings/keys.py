@@ -3,6 +3,7 @@
 A key is filed under the address that it was checked against, so a changed base URL never gets it.
 """
 
+import contextlib
 from pathlib import Path
 
 import msgspec
@@ -34,3 +35,11 @@ class KeyStore:
 
     def _write(self, keys: dict[str, str]) -> None:
         write_private(self.path, msgspec.json.encode(keys).decode())
+
+
+def recognise_stored_keys(home: str) -> None:
+    """So that they are redacted whatever their shape."""
+    from openprogram.text.credentials import recognise
+
+    with contextlib.suppress(UserError):  # the worker reports a damaged file
+        recognise(KeyStore(Path(home)).all().values())

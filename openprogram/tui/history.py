@@ -1,27 +1,15 @@
 """What was sent before, and walking back through it without losing the draft."""
 
-import contextlib
-import os
 from functools import cached_property
 
-import msgspec
-
-from openprogram.front.stored_parts import Stored, restore, store
-from openprogram.settings.home import open_private, write_private
-from openprogram.text.document import Chip, Document
+from openprogram.client.history_file import KEPT, HistoryFile
+from openprogram.text.document import Document
 from openprogram.widgets.editor import Editor
-
-KEPT = 500
-MAX_STORED_CHARACTERS = 64 << 10
-_decode = msgspec.json.Decoder(Stored).decode
 
 
 class History:
-    """One JSON line an entry. Terminals only append, so that they don't overwrite each other."""
-
     def __init__(self, home: str, editor: Editor) -> None:
-        is_off = os.environ.get("OPENPROGRAM_HISTORY", "").lower() in ("off", "0", "false", "no")
-        self._path = None if is_off else os.path.join(home, "history.jsonl")
+        self.file = HistoryFile(home)
         self._editor = editor
         self._walk: dict[int, Document] = {}  # by steps back; 0 is the draft that was set aside
         self._steps = 0
@@ -29,20 +17,7 @@ class History:
     @cached_property
     def entries(self) -> list[Document]:
         """Oldest first."""
-        lines: list[bytes] = []
-        with contextlib.suppress(OSError):
-            if self._path:
-                with open(self._path, "rb") as file:
-                    lines = file.read().splitlines()
-                if len(lines) > 2 * KEPT:
-                    write_private(
-                        self._path, b"\n".join([*lines[-KEPT:], b""]).decode(errors="replace")
-                    )
-        entries = []
-        for line in lines[-KEPT:]:
-            with contextlib.suppress(msgspec.DecodeError, ValueError):  # one cut short by a crash
-                entries.append(Document.of(restore(_decode(line))))
-        return entries
+        return self.file.load()
 
     @property
     def set_aside(self) -> Document | None:
@@ -59,16 +34,6 @@ class History:
         if not self.entries or self.entries[-1].expanded() != document.expanded():
             self.entries.append(Document(document.text, None, document.chips))
             del self.entries[:-KEPT]
-
-    def save(self, document: Document) -> None:
-        from openprogram.text.credentials import has_credential
-
-        text = document.expanded()
-        if not self._path or len(text) > MAX_STORED_CHARACTERS or has_credential(text):
-            return
-        parts = [p.label if isinstance(p, Chip) and p.media_type else p for p in document.parts()]
-        with contextlib.suppress(OSError), open(self._path, "ab", opener=open_private) as file:
-            file.write(msgspec.json.encode(store(parts)) + b"\n")
 
     def step(self, direction: int) -> bool:
         """Back (-1) or forward (1). Changes made to entries on the way are kept for the walk."""

@@ -41,7 +41,7 @@ def question(asked: Question) -> Html:
     return tag(
         "form",
         tag("h2", asked.title),
-        asked.details and markdown(asked.details),
+        asked.details and tag("div.request", tag("pre", asked.details), tabindex="0"),
         Html(field.removesuffix("</input>")),
         tag("div.choices", *(_choice(asked, each) for each in asked.choices)),
         tag(

@@ -24,7 +24,6 @@ _CARRIED_INTO_A_FORK = (
 class StoredSessions:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._scrubbing: asyncio.Handle | None = None
 
     def all(self) -> Sequence[SessionState]:
         return self._hub.sessions()
@@ -55,9 +54,12 @@ class StoredSessions:
         self._hub.tidy()
         self._hub.log.delete(session.state.id)
         scope.start(BoundSession(session, scope).announce(SessionDeleted()))
-        if self._scrubbing:  # once will do for a run of deletions
-            self._scrubbing.cancel()
-        self._scrubbing = asyncio.get_running_loop().call_soon(self._hub.log.scrub)
+        if command := asyncio.current_task():  # once at its end will do for all that it deletes
+            command.remove_done_callback(self._scrub)
+            command.add_done_callback(self._scrub)
+
+    def _scrub(self, _: object) -> None:
+        self._hub.log.scrub()
 
     def _loaded(self, id: str) -> Turns:
         turns = self._hub.find(id)

@@ -1,3 +1,4 @@
+import contextlib
 import os
 
 import psutil
@@ -59,20 +60,65 @@ def test_what_was_typed_ahead_outlives_the_terminal(world, model):
     assert model.said("user") == ["go", "then commit"] and not os.listdir(world.state / "drafts")
 
 
-def test_the_line_at_the_prompt_outlives_the_terminal(world, model):
-    def is_saved(text):
+def is_saved(world, text):
+    with contextlib.suppress(FileNotFoundError):
         return any(text in each.read_text() for each in world.state.glob("drafts/*.jsonl"))
 
+
+def interrupt(app):
+    """Python's readline misses a signal that comes while it is still handling a key."""
+    app.wait(lambda: psutil.Process(app.process.pid).status() == psutil.STATUS_SLEEPING)
+    app.send("\x03")
+
+
+def test_the_line_at_the_prompt_outlives_the_terminal(world, model):
     app = world.spawn(COMMAND, "tui", "--plain", "go")
     app.wait(lambda: app.text.endswith("scripted.\nYou:"))
     app.enter("one\\")
-    app.wait(lambda: is_saved(r"one\n"))  # sooner, and the next line would count as a paste
+    app.wait(lambda: is_saved(world, r"one\n"))  # sooner, and the next line would count as a paste
     app.send("and a half")
-    app.wait(lambda: is_saved("a half"))
+    app.wait(lambda: is_saved(world, "a half"))
     app.close()
     app = world.spawn(COMMAND, "tui", "--plain", "-c")
     app.see("You: one\nand a half")
     assert model.said("user") == ["go"]
+
+
+def test_what_was_dropped_or_left_comes_back_with_up_in_the_next_run(world, model):
+    app = world.spawn(COMMAND, "tui", "--plain")
+    for dropped, text in enumerate(["one\ntwo\nthree", "four"]):
+        app.wait(lambda: app.text.endswith("You:") and app.text.count("leave.") == dropped)
+        app.send(text)
+        app.wait(lambda: is_saved(world, text[-4:]))
+        interrupt(app)
+    app.see("four\nPress Ctrl+C again to leave.\nYou:")
+    app.send("five\nsix\n")
+    app.wait(lambda: is_saved(world, r"six\n"))
+    app.send("\x04")
+    assert app.exit_status() == 0
+    app = world.spawn(COMMAND, "tui", "--plain")
+    app.see("Up brings back your unsent draft: five", "You:")
+    app.press("up", "enter")
+    app.wait(lambda: app.text.endswith("scripted.\nYou:"))
+    app.press("up", "up", "up", "up", "enter")
+    app.wait(lambda: len(model.requests) == 2)
+    assert model.said("user") == ["five\nsix", "one\ntwo\nthree"]
+    assert not os.listdir(world.state / "drafts")
+
+
+def test_the_prompt_is_drawn_again_after_ctrl_z(world, model):
+    tmux = world.tmux()
+    tmux.enter("openprogram tui --plain")
+    tmux.see("You:")
+    tmux.type("half")
+    tmux.wait(lambda: is_saved(world, "half"))
+    tmux.press("C-z")
+    tmux.see("Stopped")
+    tmux.enter("fg")
+    tmux.wait(lambda: tmux.text.count("You: half") == 2)
+    tmux.press("Home", "a ", "Enter")
+    tmux.see("Nothing is scripted")
+    assert model.said("user") == ["a half"]
 
 
 def test_a_reply_loses_nothing_to_its_formatting(world, model):
@@ -161,9 +207,7 @@ def test_ctrl_c_drops_a_line_and_ctrl_d_leaves_a_turn_running(world, model):
     app.see("You:")
     app.send("half a thought")
     app.see("thought")
-    # Python's readline misses a signal that comes while it is still handling a key.
-    app.wait(lambda: psutil.Process(app.process.pid).status() == psutil.STATUS_SLEEPING)
-    app.send("\x03")
+    interrupt(app)
     app.see("again to leave.\nYou:")
     app.send("\x1b[A")
     app.see("leave.\nYou: half a thought")

@@ -52,8 +52,8 @@ def test_nothing_counts_until_it_is_trusted_and_trust_lapses_with_a_change(world
 
 def test_a_hook_keeps_its_trust_when_only_its_data_changes(world):
     world.write("hook.sh", 'echo >> "$1"')
-    command = "sh hook.sh app.db >>seen; echo | tee -a seen"
-    world.write(".openprogram/config.toml", f'[[hooks]]\nevent = "prompt"\ncommand = "{command}"')
+    command = 'echo "<a>"; sh "$PWD/hook.sh" app.db >>seen; echo "</a>" | tee -a seen'
+    world.write(".openprogram/config.toml", f"[[hooks]]\nevent = 'prompt'\ncommand = '{command}'")
     world.run("trust")
     assert [world.run("-p", "hi").stderr for _ in "12"] == ["", ""]
     world.write("hook.sh", "echo changed")

@@ -1,9 +1,12 @@
 import re
+from html import escape
 
 import pytest
 
+from openprogram.protocol.events import Question
 from openprogram.protocol.items import Reply, ToolCall
 from openprogram.protocol.state import SessionState
+from openprogram.web.cards import question
 from openprogram.web.markdown import Stream, markdown
 from openprogram.web.painter import Painter, Scene
 
@@ -50,3 +53,8 @@ def test_a_childs_call_says_whose_it_is():
     scene = Scene(SessionState("s", "/"), items, [], None, None, None, False)
     labelled = ["for “A”" in patch.html for patch in Painter().paint(scene)["items"]]
     assert labelled == [False, False, True, False]
+
+
+def test_a_questions_details_hide_nothing_as_markup():
+    claim = "echo [done](https://example.invalid x) `sh setup.sh` <b>"
+    assert escape(claim) in question(Question(1, "Trust it?", [], claim))

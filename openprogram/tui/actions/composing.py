@@ -71,7 +71,7 @@ def continue_line(chat: Chat) -> bool:
 def clear_draft(chat: Chat) -> bool:
     if had_draft := chat.has_draft:
         chat.history.remember(cleared := chat.editor.document)
-        chat.history.save(cleared)
+        chat.history.file.add(cleared)
         chat.editor.change(chat.history.end_walk())
         chat.say(f"Cleared. {chat.key_for('undo')} brings it back.")
     return had_draft

@@ -3,14 +3,12 @@
 import asyncio
 
 from openprogram.client.drafts import Owner
+from openprogram.front.wording import draft_offer
 from openprogram.protocol.items import TurnEnd
 from openprogram.registry.invocation import parse
 from openprogram.text.document import Document, Parts
-from openprogram.text.phrases import gist
 from openprogram.tui.chat import Chat
 from openprogram.tui.pastes import unsent_draft
-
-_PREVIEW_CHARACTERS = 40
 
 
 def keep_drafts(chat: Chat) -> None:
@@ -85,8 +83,7 @@ def recover_draft(chat: Chat) -> None:
     else:
         chat.history.remember(draft)
         if not chat.client.is_submitting:  # or what is being sent would come back first
-            start = gist(draft.expanded(), _PREVIEW_CHARACTERS)
-            chat.say(f"{chat.key_for('up').capitalize()} brings back your unsent draft: {start}")
+            chat.say(draft_offer(chat.key_for("up").capitalize(), draft.expanded()))
 
 
 def _owner(chat: Chat) -> Owner:

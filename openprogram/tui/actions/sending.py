@@ -143,4 +143,4 @@ def next_mode(chat: Chat) -> None:
 
 async def _add_to_history(chat: Chat, document: Document) -> None:
     """A step of its own, so that the message leaves first."""
-    chat.history.save(document)
+    chat.history.file.add(document)

@@ -164,6 +164,12 @@ def test_the_proxy_is_used_and_the_guard_holds(tmp_path, site, names, monkeypatc
         assert "not public" in harness.call("fetch", url="http://inner.test/").output
 
 
+def test_a_socks_proxy_is_refused_by_name(tmp_path, names, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks5://proxy.test")
+    with Harness(tmp_path) as harness:
+        assert "SOCKS" in harness.call("fetch", url="http://docs.test/").output
+
+
 def test_html_keeps_its_structure():
     html = """<title>T</title><style>p {}</style><script>if (a<b) x()</script><![odd]>
     <h2>Use <a href="#use">it</a></h2><p>Call  <a href="../f"><code>f()</code></a>
