@@ -131,7 +131,7 @@ def _share(total: int, weights: list[int]) -> list[int]:
     """Whole parts in proportion to `weights`, which add up to `total` if any weight is set."""
     shares, left = [], sum(weights)
     for weight in weights:
-        shares.append(total * weight // left if weight else 0)
+        shares.append(round(total * weight / left) if weight else 0)
         total, left = total - shares[-1], left - weight
     return shares
 

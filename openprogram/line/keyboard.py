@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from openprogram.client.history_file import HistoryFile
 from openprogram.errors import UserError
 from openprogram.line.type_ahead import CUT, LONGEST_UNEDITED_LINE, TypeAhead
+from openprogram.registry.invocation import parse
 from openprogram.text.document import Document
 
 _QUIET_SECONDS = 0.5
 _SAVE_SECONDS = 0.2
+_FIXED_DRAFT = "Enter sends this draft, with what you add. Ctrl+C drops it."
 
 
 class Dropped(KeyboardInterrupt):
@@ -76,7 +78,18 @@ class Keyboard:
             return ahead.messages.popleft()
         if ahead.has_ended:
             raise EOFError
-        return self.lines(label, ahead.take_draft())
+        if self._readline or not ahead.unsent:
+            return self.lines(label, ahead.take_draft())
+        return self._added_to(ahead.take_draft(), label)
+
+    def _added_to(self, draft: str, label: str) -> str:
+        """The draft can't be erased here, so a command runs by itself and leaves it waiting."""
+        print(_FIXED_DRAFT)
+        text = self.lines(label, draft)
+        if draft[-1].isspace() or not parse(added := text.removeprefix(draft)):
+            return text
+        self.ahead.draft = draft
+        return added
 
     def lines(self, label: str, more: str = "") -> str:
         """One line, or several if they are pasted or end in a backslash. `more` starts it."""

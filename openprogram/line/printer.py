@@ -1,5 +1,6 @@
 """The transcript as lines that are only ever appended, each under its speaker's label."""
 
+import errno
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -29,11 +30,18 @@ _LEVELS = {"info": "dim", "warning": "yellow", "error": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit from within a task, which prints a traceback."""
+        self.quiet = True
+        raise BrokenPipeError(errno.EPIPE, "the reader has gone")
+
+
 class Printer:
     def __init__(self, transcript: Transcript, *, bare: bool) -> None:
         """`bare` leaves out colour and formatting, as a screen reader or a pipe wants."""
         self._transcript = transcript
-        self._console = Console(
+        self._console = _Console(
             soft_wrap=True, highlight=False, color_system=None if bare else "auto"
         )
         self._formats = (

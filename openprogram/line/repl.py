@@ -69,7 +69,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._link = self._runner.get_loop().create_task(self._client.run())
         self._decided: dict[int, ToolCall] = {}
         self._progress = ""
-        self._went_wrong = False
+        self._went_wrong = self._takes_keys = False
         self._client.on_event = self._on_event
 
     def __exit__(self, *_: object) -> None:
@@ -83,6 +83,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             self._recover_draft()
             if client.state.needs_model and not any(first_lines):
                 first_lines = ["/setup"]
+        self._takes_keys = is_interactive()  # never a subcommand, whose pager may want them
         try:
             for line in filter(None, first_lines):
                 keyboard.offer(line)  # in case it is refused
@@ -238,14 +239,19 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
     def _listening(self) -> Iterator[None]:
         """Only as it arrives can a paste be told from lines that were typed."""
 
-        def listen() -> None:
-            self._keyboard.ahead.listen()
+        def listen(echo: bool) -> None:
+            self._keyboard.ahead.listen(echo=echo)
             self._save_draft()
             self._client.notify()
 
         with contextlib.ExitStack() as stack:
             if self._keyboard.is_a_person and sys.platform != "win32":
-                self._runner.get_loop().add_reader(0, listen)
+                if self._takes_keys:
+                    from openprogram.line.key_by_key import key_by_key
+
+                    stack.enter_context(key_by_key())
+                    listen(echo=False)  # the terminal has shown these
+                self._runner.get_loop().add_reader(0, listen, self._takes_keys)
                 stack.callback(self._runner.get_loop().remove_reader, 0)
             yield
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from openprogram.registry.invocation import parse
 from openprogram.term.console import open_console
+from openprogram.text import graphemes
+from openprogram.text.cells import width
 from openprogram.text.controls import plain
 
 LONGEST_UNEDITED_LINE = 4095  # bytes. The terminal's driver drops the rest without a word.
@@ -14,6 +16,8 @@ CUT = "The terminal cut that line at 4 KB, so it isn't sent."
 _REST_OF_A_PASTE_SECONDS = 0.03
 _EDITED_BLIND = "Arrow keys don't work during a turn, so that waits for you to check."
 _ARROW = re.compile(rb"\x1b[\[O][\d;]*[CDHF]")
+_ERASE_LINE, _ERASE_WORD = b"\x15", b"\x17"
+_ERASING_KEY = re.compile(b"([\x7f\b%b%b])" % (_ERASE_LINE, _ERASE_WORD))
 _END_OF_INPUT = (b"\0", b"\x04")  # a Ctrl+D that was typed ahead arrives as either
 
 
@@ -36,13 +40,12 @@ class TypeAhead:
         """The first that waits, if any."""
         return next(filter(parse, self.messages), "")
 
-    def listen(self, patience: float = 0) -> None:
+    def listen(self, patience: float = 0, *, echo: bool = False) -> None:
         """Until there is a pause that long."""
         while data := self._burst(patience):
-            first, *after_backspaces = re.split(b"[\x7f\b]", data)
-            self.draft += _as_text(first)
-            for more in after_backspaces:
-                self.draft = self.draft[:-1] + _as_text(more)
+            for piece in _ERASING_KEY.split(data):
+                shown = self._erase(piece) if _ERASING_KEY.match(piece) else self._add(piece)
+                print(shown * echo, end="", flush=True)
             self._has_lost_keys |= bool(self.draft and _ARROW.search(data))
             if len(data.splitlines()[0]) == LONGEST_UNEDITED_LINE:
                 self._remark(CUT)
@@ -59,6 +62,18 @@ class TypeAhead:
         self.hold_back()
         draft, self.draft, self._has_lost_keys = self.draft, "", False
         return draft
+
+    def _add(self, data: bytes) -> str:
+        self.draft += (text := _as_text(data))
+        return text
+
+    def _erase(self, key: bytes) -> str:
+        """Within the last line. What is returned erases it on the screen."""
+        above, line_end, line = self.draft.rpartition("\n")
+        ends = {_ERASE_LINE: 0, _ERASE_WORD: line.rstrip().rfind(" ") + 1}
+        end = ends.get(key, graphemes.before(line, len(line)))
+        self.draft = above + line_end + line[:end]
+        return "\b \b" * width(line[end:])
 
     def _end_line(self) -> None:
         if self.draft.endswith("\\\n"):

@@ -101,8 +101,11 @@ class CommandFile:
         )
 
     async def _prompt(self, context: CommandContext) -> Prompt:
-        given = []
-        for each in self._declared[len(split_arguments(context.arguments)) :]:
+        given, typed = [], split_arguments(context.arguments)
+        for each, word in zip(self._declared, typed, strict=False):
+            if each.choices and word.value not in each.choices:
+                raise UserError(f"For {each.name}, /{self.name} takes: {', '.join(each.choices)}.")
+        for each in self._declared[len(typed) :]:
             title, choices = f"/{self.name} needs {each.name}", [Choice(c, c) for c in each.choices]
             if not each.is_required:
                 given.append(each.default)

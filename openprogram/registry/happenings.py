@@ -49,6 +49,7 @@ class TurnEnding(Struct, frozen=True):
     """However it went: a stopped call is still open. Text that is returned is shown."""
 
     outcome: Outcome
+    reply: str
 
 
 class TurnEnded(Struct, frozen=True):

@@ -118,7 +118,7 @@ class Plugins:
                 yield each.plugin_name, functools.partial(each.function, *values)
 
     def _where(self, name: str, error: BaseException) -> str:
-        if isinstance(error, SyntaxError):
+        if isinstance(error, SyntaxError) and error.filename:
             return f" ({error.filename}, line {error.lineno})"
         source = self.sources[name]
         own = source.path or source.target.partition(":")[0].replace(".", "/")

@@ -57,11 +57,15 @@ def is_interactive() -> bool:
     return os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
 
 
+_opened: list[Console] = []  # `functools` would slow the start
+
+
 def open_console() -> Console:
-    if sys.platform == "win32":
-        from openprogram.term.windows import WindowsConsole
-
-        return WindowsConsole()
-    from openprogram.term.posix import PosixConsole
-
-    return PosixConsole()
+    """The same one each time, as it holds descriptors."""
+    if not _opened:
+        if sys.platform == "win32":
+            from openprogram.term.windows import WindowsConsole as OwnConsole
+        else:
+            from openprogram.term.posix import PosixConsole as OwnConsole
+        _opened.append(OwnConsole())
+    return _opened[0]

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import Mapping
+from typing import get_args
 
 import msgspec
 from aiohttp import WSMsgType, web
@@ -11,6 +13,7 @@ from openprogram.errors import UserError
 from openprogram.protocol.events import Done, Failed
 from openprogram.protocol.items import Notice
 from openprogram.protocol.requests import Open
+from openprogram.protocol.state import Mode
 from openprogram.web.answering import answer
 from openprogram.web.messages import Message, Send
 from openprogram.web.tab import Connect, Tab
@@ -29,7 +32,7 @@ async def converse(
     )
     await socket.prepare(request)
     with contextlib.closing(Tab(connect, opening)) as tab:
-        await _open(tab, opening, request.query.get("session", ""))
+        await _open(tab, opening, request.query)
         tasks = {asyncio.create_task(_send_frames(tab, socket))}
         if tab.transcript.state.needs_model and not tab.is_watching:
             tasks.add(asyncio.create_task(_set_up(tab)))
@@ -44,9 +47,15 @@ async def converse(
     return socket
 
 
-async def _open(tab: Tab, opening: Open, session: str) -> None:
+async def _open(tab: Tab, opening: Open, left_at: Mapping[str, str]) -> None:
     """Go back to the tab's own session, else to what was asked for, else to a new one."""
-    new = Open(opening.cwd, opening.environment)
+    new, session = Open(opening.cwd, opening.environment), left_at.get("session", "")
+    if not session and (mode := left_at.get("mode")) in get_args(
+        Mode
+    ):  # it was new, and so isn't stored
+        opening = msgspec.structs.replace(
+            opening, session="", latest=False, mode=mode, model=left_at.get("model", "")
+        )
     own = [msgspec.structs.replace(new, session=session, observe=opening.observe)] * bool(session)
     problems = []
     for request in (*own, opening, new):

@@ -80,6 +80,7 @@ class Tab(Follower):
                 "title": state.title,
                 "status": state.status,
                 "mode": state.mode,
+                "model": state.model,
                 "has_older": transcript.has_older,
             }
             changes = await asyncio.to_thread(painter.paint, self._scene())

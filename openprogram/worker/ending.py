@@ -1,6 +1,8 @@
 """Closing a turn in the log, however it stopped, so that the history stays valid."""
 
 import logging
+import sys
+import traceback
 from typing import Any
 
 from msgspec.structs import replace
@@ -73,7 +75,11 @@ def explain(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)
     logger.error("unexpected error", exc_info=error)
-    return f"Something broke: {error!r}. The details are in logs/worker.log in the state folder."
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [each for each in frames if not each.filename.startswith((sys.prefix, sys.base_prefix))]
+    where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""  # as in a user's plugin
+    details = "The details are in logs/worker.log in the state folder."
+    return f"Something broke: {error!r}{where}. {details}"
 
 
 def _is_answer(item: Item) -> bool:

@@ -172,7 +172,7 @@ class Turns:
             ending = Ending("interrupted", self._stop_reason)
         except Exception as error:
             ending = Ending("failed", explain(error))
-        remarks = await bound.announce(TurnEnding(ending.outcome))
+        remarks = await bound.announce(TurnEnding(ending.outcome, self._last_reply()))
         return ending._replace(remark=joined(*(each.content for each in remarks)))
 
     def _agent(self, bound: BoundSession, options: TurnOptions) -> Agent:
@@ -193,13 +193,16 @@ class Turns:
             backend=scope.backend(name) if (name := session.state.agent) else None,
         )
 
+    def _last_reply(self) -> str:
+        items = reversed(self.session.open_turn())
+        return next((i.text for i in items if isinstance(i, Reply) and not i.parent), "")
+
     def _finish(self, task: asyncio.Task[Ending], scope: Scope) -> None:
         session, self.task = self.session, None
         ending = Ending("interrupted", self._stop_reason) if task.cancelled() else task.result()
-        replies = [i.text for i in session.open_turn() if isinstance(i, Reply) and not i.parent]
+        ended = TurnEnded(ending.outcome, self._last_reply())
         try:
             end_turn(session, ending, time.time(), branch=scope.workspace.branch())
-            ended = TurnEnded(ending.outcome, replies[-1] if replies else "")
             session.keep(scope.start(BoundSession(session, scope).announce(ended)))
             if not session.state.queue_paused:
                 self.resume_queue(self._queued_in or scope)

@@ -31,12 +31,15 @@ class Descendants:
         started = time.monotonic()
         asked: set[psutil.Process] = set()
         while (living := self._living()) and time.monotonic() < started + _GIVE_UP_SECONDS:
+            cleaning_up = set(asked)  # what these start is part of that, as in a shell's trap
             for process in living:
                 with suppress(psutil.Error):
                     if time.monotonic() > started + GRACE_SECONDS:
                         process.kill()
                     # bubblewrap leaves by itself, after the last process in it.
                     elif process not in asked and process.name() != "bwrap":
+                        if cleaning_up and cleaning_up.intersection(process.parents()):
+                            continue
                         asked.add(process)
                         process.terminate()
             time.sleep(0.005)

@@ -14,6 +14,7 @@ from openprogram.api import (
     ShellHook,
     ToolUse,
     TurnEnded,
+    TurnEnding,
     UserError,
     hookimpl,
 )
@@ -30,7 +31,8 @@ def openprogram_event(event: Happening, session: Session) -> Awaitable[str | Non
             return events.printed(_due(session, "session-start"), session, {})
         case PromptSent():
             return events.printed(_due(session, "prompt"), session, {"prompt": event.text})
-        case TurnEnded():
+        case TurnEnding() | TurnEnded() if isinstance(event, TurnEnded) == session.is_attended:
+            # A script waits for these hooks, or it would be gone before their warnings.
             return events.turn_end(_due(session, "turn-end"), session, event)
     return None
 

@@ -4,7 +4,16 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from openprogram.api import Result, Session, ShellHook, ToolUse, TurnEnded, UserError, gist
+from openprogram.api import (
+    Result,
+    Session,
+    ShellHook,
+    ToolUse,
+    TurnEnded,
+    TurnEnding,
+    UserError,
+    gist,
+)
 from openprogram_hooks.process import Exit, run
 
 Facts = Mapping[str, object]
@@ -34,7 +43,9 @@ async def after_tool(
     return replace(result, output="\n\n".join([result.output, *notes])) if notes else None
 
 
-async def turn_end(hooks: Sequence[ShellHook], session: Session, turn: TurnEnded) -> None:
+async def turn_end(
+    hooks: Sequence[ShellHook], session: Session, turn: TurnEnding | TurnEnded
+) -> None:
     await _run_in_order(hooks, session, {"outcome": turn.outcome, "reply": turn.reply})
 
 

@@ -8,6 +8,7 @@ import tempfile
 from asyncio.subprocess import Process
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from string import Template
 
 from openprogram.api import Project, ShellHook
@@ -15,6 +16,7 @@ from openprogram.api import Project, ShellHook
 MAX_OUTPUT_BYTES = 16_000
 _LARGEST_PIPE = 1 << 20
 _NOT_FOUND = 127
+_SHELL_AND_WORD = re.compile(r"""(\b(?:ba|da|z)?sh +)?((?:"[^"]*"|'[^']*'|[^\s;&|()<>])+)""")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Exit:
 
 
 async def run(hook: ShellHook, given: str, project: Project) -> Exit:
+    cwd = project.workspace.cwd
+    environment = {**project.environment, "CLAUDE_PROJECT_DIR": str(project.workspace.root)}
     with ExitStack() as stack:
         try:
             # A file, as a pipe would fill if the hook didn't read it.
@@ -35,8 +39,8 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
             stdout, stderr = (stack.enter_context(closing(_Capture())) for _ in range(2))
             shell = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", hook.command),
-                cwd=project.workspace.cwd,
-                env={**project.environment, "CLAUDE_PROJECT_DIR": str(project.workspace.root)},
+                cwd=cwd,
+                env=environment,
                 stdin=stdin,
                 stdout=stdout.inlet,
                 stderr=stderr.inlet,
@@ -46,24 +50,30 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
             return Exit(None, "couldn't start", stderr=str(error))
         code = await _wait_or_kill(shell, hook.timeout)
         ended = Exit(code, _how(code, hook.timeout), stdout.text(), stderr.text())
-    if code and (script := await asyncio.to_thread(_crlf_script, hook, ended, project)):
+    if code and (script := await asyncio.to_thread(_crlf_script, hook, ended, cwd, environment)):
         # No objection, whatever its code: the shell itself exits with 2 on a syntax error.
         how = f"failed because {script} has Windows line ends (CRLF), and needs LF"
         return Exit(None, how, stderr=ended.stderr)
     return ended
 
 
-def _crlf_script(hook: ShellHook, ended: Exit, project: Project) -> str:
+def _crlf_script(hook: ShellHook, ended: Exit, cwd: Path, environment: dict[str, str]) -> str:
     """A script that the shell complains of, whose `#!` line or shell code has carriage returns."""
-    command = Template(re.sub("[\"']", "", hook.command)).safe_substitute(project.environment)
-    for found in re.finditer(r"(\b(?:ba|da|z)?sh +)?([^\s;&|()<>]+)", command):
-        path = project.workspace.cwd / os.path.expanduser(found[2])
-        is_run = found[1] or ended.code == _NOT_FOUND
-        if is_run and f"{path.name}:" in ended.stderr and os.path.isfile(path):
-            with suppress(OSError), path.open("rb") as file:
-                if file.readline(1000).endswith(b"\r\n"):
-                    return found[2]
+    for shell, word in _SHELL_AND_WORD.findall(hook.command):
+        name = Template(re.sub("[\"']", "", word)).safe_substitute(environment)
+        path = cwd / os.path.expanduser(name)
+        with suppress(OSError):
+            if path.is_file() and (line := _first_line(path)).endswith(b"\r\n"):
+                has_no_interpreter = ended.code == _NOT_FOUND and line.startswith(b"#!")
+                is_named = (shell or ended.code == _NOT_FOUND) and f"{path.name}:" in ended.stderr
+                if has_no_interpreter or is_named:
+                    return name
     return ""
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline(1000)
 
 
 async def _wait_or_kill(shell: Process, timeout: float) -> int | None:

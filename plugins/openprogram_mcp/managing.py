@@ -24,7 +24,7 @@ async def manage(context: CommandContext) -> None:
     match words:
         case [] | ["list"]:
             await _list(context)
-        case ["add", name, *rest]:
+        case ["add", name, *rest] if not name.startswith("-"):
             await _add(context, name, settings_from(rest))
         case [verb, name] if verb in _VERBS:
             await _VERBS[verb](context, _find(context, name))

@@ -13,7 +13,7 @@ from openprogram.api import (
 
 async def approvals(context: CommandContext) -> None:
     if not (waiting := context.turns.waiting()):
-        context.user.tell("Nothing is waiting for you.")
+        context.user.tell("Nothing in this session is waiting for you.")
         return
     rows = [
         (str(c.id), c.name, c.question or literal(gist(c.subject, 200)), c.reason) for c in waiting

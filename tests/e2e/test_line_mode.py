@@ -106,6 +106,32 @@ def test_what_was_dropped_or_left_comes_back_with_up_in_the_next_run(world, mode
     assert not os.listdir(world.state / "drafts")
 
 
+def test_half_a_line_typed_in_a_turn_is_shown_saved_and_outlasts_a_stop(world, model):
+    model.reply(Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("n")
+    open_files = psutil.Process(app.process.pid).num_fds
+    app.wait(lambda: is_saved(world, '["n"]'))
+    before = open_files()
+    for keys in ("oo\x7f", ", not 日本\x17", "that"):
+        app.send(keys)
+    app.wait(lambda: is_saved(world, "no, not that") and app.text.endswith("no, not that"))
+    assert open_files() == before
+    app.send("\x03")
+    app.see("Stopped.\nYou: no, not that")
+
+
+def test_a_draft_that_cannot_be_erased_does_not_swallow_a_command(world, model):
+    app = world.spawn(COMMAND, "tui", "--screen-reader", "go")
+    app.wait(lambda: app.text.endswith("scripted.\nYou:"))
+    app.enter("/rewind 1 conversation --yes")
+    app.see("Ctrl+C drops it.\nYou: go")
+    app.enter("/rewind undo --yes")
+    app.see("Took back")
+    assert len(model.requests) == 1
+
+
 def test_the_prompt_is_drawn_again_after_ctrl_z(world, model):
     tmux = world.tmux()
     tmux.enter("openprogram tui --plain")

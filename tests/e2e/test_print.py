@@ -257,3 +257,17 @@ def test_instructions_kept_for_claude_code_are_read(world, model):
         world.write(name, f"<mark {number}>")
     world.run("-p", "go")
     assert re.findall("<mark (.)>", model.said("system")[0]) == ["0", "1", "2"]
+
+
+def test_a_listing_into_a_closed_pipe_ends_quietly(world):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [COMMAND, "plugins"],
+        env=world.env,
+        cwd=world.project,
+        stdout=writer,
+        stderr=subprocess.PIPE,
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")

@@ -100,6 +100,8 @@ def test_declared_arguments_are_asked_for_or_defaulted(app):
     app.answers.append("prod")
     app.send("/deploy")
     assert app.requests[0].messages[0].parts[-1].text == "Deploy latest to prod"
+    with pytest.raises(UserError, match="For env, /deploy takes: dev, prod"):
+        app.send("/deploy prdo")
 
 
 def test_skills_are_offered_to_the_model_and_their_files_are_readable(app):

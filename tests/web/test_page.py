@@ -166,3 +166,12 @@ def test_hostile_markup_stays_text_and_the_policy_backs_that_up(world, model, pa
         pause=lambda: page.wait_for_timeout(5),
     )
     assert page.title() != "1" and len(model.keys_seen) == len(model.requests)
+
+
+def test_a_reload_keeps_the_mode_of_a_session_with_no_message_yet(world, page):
+    visit(page, world, "--mode", "auto")
+    page.select_option("#mode", "plan")
+    page.wait_for_function("() => sessionStorage.mode === 'plan'")
+    page.reload()
+    see(page, "#status", "openai/mock")
+    expect(page.locator("#mode")).to_have_value("plan")

@@ -20,15 +20,16 @@ export function start(handler) {
 export function connect() {
   takeToken();
   hangUp();
-  const { token, session = "" } = sessionStorage;
+  const { token, session = "", mode = "", model = "" } = sessionStorage;
   if (!/^\w+$/.test(token ?? "")) return report(NO_TOKEN);
-  socket = new WebSocket(`ws://${location.host}/socket?session=${session}`, ["openprogram", token]);
+  const query = new URLSearchParams({ session, mode, model });
+  socket = new WebSocket(`ws://${location.host}/socket?${query}`, ["openprogram", token]);
   socket.onopen = () => report("");
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = () => {
     hangUp();
     const command = `openprogram web${sessionStorage.session ? ` --resume ${sessionStorage.session}` : ""}`;
-    report(`The connection is lost. If the worker has stopped, run \`${command}\` and copy your draft over.`);
+    report(`The connection is lost. If the worker has stopped, run \`${command}\`, with any profile that you use, and copy your draft over.`);
   };
 }
 
@@ -48,7 +49,7 @@ export function request(message) {
 function takeToken() {
   if (!location.hash) return;
   sessionStorage.token = location.hash.slice(1);
-  sessionStorage.removeItem("session");
+  for (const name of ["session", "mode", "model"]) sessionStorage.removeItem(name);
   history.replaceState(null, "", "/");
 }
 

@@ -141,15 +141,27 @@ def test_a_name_that_no_tool_has_is_remarked_on(session):
         assert "matches `grep`" not in shown
 
 
-@pytest.mark.parametrize("command", ["./guard.sh", 'sh "$HOME/project/guard.sh"'])
-def test_windows_line_ends_are_named_as_the_cause(session, command, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("command", "shell"),
+    [
+        ("./guard.sh", b"/bin/sh"),
+        ('"$CLAUDE_PROJECT_DIR"/guard.sh', b"/usr/bin/env sh"),
+        ('sh "$HOME/project/guard.sh"', b"/bin/sh"),
+    ],
+)
+def test_windows_line_ends_are_named_as_the_cause(session, command, shell, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     app = session(hook("before-tool", command))
     (script := app.cwd / "guard.sh").write_bytes(
-        b"#!/bin/sh\r\nif true; then\r\n  exit 0\r\nfi\r\n"
+        b"#!%b\r\nif true; then\r\n  exit 0\r\nfi\r\n" % shell
     )
     script.chmod(0o755)
     assert "guard.sh has Windows line ends" in app.call("glob", pattern="*").output
+
+
+def test_a_script_hears_of_a_turn_end_hook_that_fails(world):
+    world.configure(hook("turn-end", "grep -o scripted >&2; exit 2"))
+    assert "exited with 2: scripted" in world.run("-p", "hi").stderr
 
 
 def test_the_command_lists_them(session):

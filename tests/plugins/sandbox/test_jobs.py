@@ -28,7 +28,7 @@ def test_jobs_are_limited_and_can_be_stopped(app, monkeypatch):
     monkeypatch.setattr(jobs, "MAX_RUNNING", 1)
 
     def start():
-        command = "trap 'touch cleaned' TERM; echo up; sleep 600 & wait"
+        command = "trap 'sleep 0.05 && touch cleaned' TERM; echo up; sleep 600 & wait"
         return app.call("bash", command=command, background=True).output
 
     start()
