@@ -260,14 +260,6 @@ def test_instructions_kept_for_claude_code_are_read(world, model):
 
 
 def test_a_listing_into_a_closed_pipe_ends_quietly(world):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run(
-        [COMMAND, "plugins"],
-        env=world.env,
-        cwd=world.project,
-        stdout=writer,
-        stderr=subprocess.PIPE,
-    )
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (141, b"")
+    with start(world, "plugins") as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
