@@ -106,6 +106,7 @@ from openprogram.workspace import (
 from openprogram.workspace.listing import MAX_FILES, list_files
 
 if TYPE_CHECKING:
+    from openprogram.descendants import Descendants
     from openprogram.registry.dialects import (
         NEAREST_EFFORTS,
         Fallback,
@@ -123,7 +124,7 @@ else:
     def __getattr__(name: str) -> object:
         """What no plugin needs in order to start loads at first use."""
         if name in __all__:
-            for module in ("registry.dialects", "text.credentials", "text.fences"):
+            for module in ("registry.dialects", "text.credentials", "text.fences", "descendants"):
                 if found := getattr(import_module(f"openprogram.{module}"), name, None):
                     return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -148,6 +149,7 @@ __all__ = [
     "Compaction",
     "Config",
     "Decide",
+    "Descendants",
     "Dialect",
     "Dismissed",
     "Download",

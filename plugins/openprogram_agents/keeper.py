@@ -11,20 +11,20 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 
-import psutil
+from openprogram.api import Descendants
 
 _GRACE_SECONDS = 1.0  # to leave by itself, and again after SIGTERM
-_GIVE_UP_SECONDS = 3.0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(lifeline: int, command: list[str]) -> int:
     if sys.platform == "linux":  # orphans become our children, even those that left the session
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    family = Descendants.to_come()
+    family.session = os.getpid()
     try:
-        agent = subprocess.Popen(command)
+        agent = subprocess.Popen(command, env=os.environ | {family.marker: "1"})
     except OSError as error:
         print(f"{command[0]} can't be run: {error.strerror}.", file=sys.stderr)
         return 126
@@ -46,34 +46,9 @@ def main(lifeline: int, command: list[str]) -> int:
     for job in (reap, watch):
         threading.Thread(target=job, daemon=True).start()
     is_over.wait()
-    _stop_family()
+    family.stop(_GRACE_SECONDS)
     code = codes[0] if codes else -signal.SIGKILL
     return code if code >= 0 else 128 - code
-
-
-def _stop_family() -> None:
-    started = time.monotonic()
-    asked: set[psutil.Process] = set()
-    while (family := _family()) and (waited := time.monotonic() - started) < _GIVE_UP_SECONDS:
-        for process in family:
-            with suppress(psutil.Error):
-                if waited > _GRACE_SECONDS:
-                    process.kill()
-                elif process not in asked:
-                    asked.add(process)
-                    process.terminate()
-        time.sleep(0.01)
-
-
-def _family() -> list[psutil.Process]:
-    keeper, living = psutil.Process(), []
-    descendants = keeper.children(recursive=True)
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            belongs = process in descendants or os.getsid(process.pid) == keeper.pid
-            if belongs and process != keeper and process.status() != psutil.STATUS_ZOMBIE:
-                living.append(process)
-    return living
 
 
 if __name__ == "__main__":

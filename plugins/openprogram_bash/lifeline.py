@@ -1,10 +1,9 @@
 """Stopping a command's processes even if the worker is killed."""
 
 import subprocess
-import sys
 from contextlib import suppress
 
-from openprogram_bash import descendants
+from openprogram.api import Descendants
 
 # Only the worker holds this shell's input, so the input ends early only if the worker dies.
 _WATCH = 'read session; read released || exec "$@" "$session"'
@@ -14,10 +13,9 @@ class Lifeline:
     """Make it before the command starts. Making it and `release` block."""
 
     def __init__(self) -> None:
-        self.family = descendants.Descendants.to_come()
-        reaper = (sys.executable, "-P", descendants.__file__, self.family.marker)
+        self.family = Descendants.to_come()
         self._watcher = subprocess.Popen(
-            ("/bin/sh", "-c", _WATCH, "lifeline", *reaper),
+            ("/bin/sh", "-c", _WATCH, "lifeline", *self.family.stop_command),
             cwd="/",
             bufsize=0,
             stdin=subprocess.PIPE,

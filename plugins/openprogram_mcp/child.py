@@ -6,19 +6,16 @@ whatever a server started if the server itself exits when asked.
 
 import asyncio
 import math
-import os
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import cast
 
 import anyio
 import mcp_types as types
-import psutil
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
 
-from openprogram.api import UserError
+from openprogram.api import Descendants, UserError
 from openprogram_mcp.launch import Launch
 from openprogram_mcp.tail import Tail
 
@@ -82,17 +79,18 @@ async def child_streams(
     launch: Launch, stderr: Tail, on_end: Callable[[], None]
 ) -> AsyncIterator[_Streams]:
     """If the server ended by itself, leaving this raises a `UserError` that says how."""
-    marker = f"OPENPROGRAM_MCP_{os.urandom(8).hex()}"
+    family = Descendants.to_come()
     try:
         process, pipes = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Pipes(stderr, on_end),
             *launch.command,
-            env=launch.environment | {marker: "1"},
+            env=launch.environment | {family.marker: "1"},
             cwd=launch.folder,
             start_new_session=True,
         )
     except OSError as error:
         raise UserError(f"{launch.command[0]} can't be run: {error.strerror}.") from error
+    family.session = process.get_pid()
     stdin = cast(asyncio.WriteTransport, process.get_pipe_transport(_STDIN))
     outgoing, unsent = anyio.create_memory_object_stream[SessionMessage](math.inf)
     writing = asyncio.create_task(_write(unsent, stdin))
@@ -107,7 +105,7 @@ async def child_streams(
         stdin.close()
         try:
             # A thread, so that a second cancellation can't cut it short.
-            await asyncio.shield(asyncio.to_thread(_stop_family, process.get_pid(), marker))
+            await asyncio.shield(asyncio.to_thread(_stop, family))
             with suppress(TimeoutError):
                 await asyncio.wait_for(pipes.closed.wait(), _GRACE_SECONDS)
         finally:
@@ -128,38 +126,7 @@ async def _write(
             stdin.write(f"{line}\n".encode())
 
 
-def _stop_family(leader: int, marker: str) -> None:
-    """Its stdin has closed, which asks it to exit. Then come SIGTERM and SIGKILL."""
-    family = _family(leader, marker)
-    _wait_for([process for process in family if process.pid == leader])
-    for stop in (psutil.Process.terminate, psutil.Process.kill):
-        family |= _family(leader, marker)
-        for process in family:
-            with suppress(psutil.Error):
-                stop(process)
-        _wait_for(list(family))
-
-
-def _family(leader: int, marker: str) -> set[psutil.Process]:
-    """Those in its session, those that left but inherited `marker`, and their children."""
-    found: set[psutil.Process] = set()
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if os.getsid(pid) == leader or marker in process.environ():
-                found |= {process, *process.children(recursive=True)}
-    return found
-
-
-def _wait_for(processes: list[psutil.Process]) -> None:
-    """psutil's own wait would reap the server, and take its exit code from asyncio."""
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while any(map(_is_alive, processes)) and time.monotonic() < deadline:
-        time.sleep(0.01)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+def _stop(family: Descendants) -> None:
+    """Its stdin has closed, which asks it to exit."""
+    family.wait_for_leader(_GRACE_SECONDS)
+    family.stop(_GRACE_SECONDS)

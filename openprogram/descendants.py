@@ -1,4 +1,4 @@
-"""Finding and stopping everything that a command started. The lifeline runs this as a script."""
+"""Finding and stopping everything that a command started. It also runs as a script."""
 
 import os
 import sys
@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import psutil
 
-GRACE_SECONDS = 0.5  # time to remove lock files and the like
-_GIVE_UP_SECONDS = 2.0  # some can't be killed: another user's, or one stuck on a disk
+_GRACE_SECONDS = 0.5  # time to remove lock files and the like
+_GIVE_UP_SECONDS = 1.5  # some can't be killed: another user's, or one stuck on a disk
+_POLL_SECONDS = 0.005
 
 
 class Descendants:
@@ -26,15 +27,27 @@ class Descendants:
         """Of a command that is about to start."""
         return cls(f"OPENPROGRAM_COMMAND_{os.urandom(8).hex()}", None, set(psutil.pids()))
 
-    def stop(self) -> int:
-        """Returns how many there were."""
-        started = time.monotonic()
+    @property
+    def stop_command(self) -> tuple[str, ...]:
+        """Does what `stop` does, from another process. Its last argument is to be the session."""
+        return sys.executable, "-P", __file__, self.marker
+
+    def wait_for_leader(self, seconds: float) -> None:
+        """Without reaping it, so its parent still gets its exit code."""
+        deadline = time.monotonic() + seconds
+        leader = [process for process in self._living() if process.pid == self.session]
+        while any(map(_is_alive, leader)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+    def stop(self, grace_seconds: float = _GRACE_SECONDS) -> int:
+        """SIGTERM, and then SIGKILL. Returns how many there were."""
+        kill_at = time.monotonic() + grace_seconds
         asked: set[psutil.Process] = set()
-        while (living := self._living()) and time.monotonic() < started + _GIVE_UP_SECONDS:
+        while (living := self._living()) and time.monotonic() < kill_at + _GIVE_UP_SECONDS:
             cleaning_up = set(asked)  # what these start is part of that, as in a shell's trap
             for process in living:
                 with suppress(psutil.Error):
-                    if time.monotonic() > started + GRACE_SECONDS:
+                    if time.monotonic() > kill_at:
                         process.kill()
                     # bubblewrap leaves by itself, after the last process in it.
                     elif process not in asked and process.name() != "bwrap":
@@ -42,14 +55,14 @@ class Descendants:
                             continue
                         asked.add(process)
                         process.terminate()
-            time.sleep(0.005)
+            time.sleep(_POLL_SECONDS)
         return len(asked)
 
     def _living(self) -> list[psutil.Process]:
         """Oldest first, so that a shell can't go on to its next command when a child ends."""
         for pid in psutil.pids():
             with suppress(psutil.Error, OSError):
-                if self._belongs(pid):
+                if pid != os.getpid() and self._belongs(pid):
                     self._known.add(psutil.Process(pid))
         return sorted(filter(_is_alive, self._known), key=_age_order)
 
@@ -59,7 +72,8 @@ class Descendants:
         if pid in self._older:
             return False
         process = psutil.Process(pid)
-        return process.parent() in self._known or self.marker in process.environ()
+        is_a_child = process.ppid() == self.session or process.parent() in self._known
+        return is_a_child or self.marker in process.environ()
 
 
 def _is_alive(process: psutil.Process) -> bool:
