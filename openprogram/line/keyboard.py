@@ -51,8 +51,11 @@ class Keyboard:
 
                 self._readline = readline
                 readline.set_auto_history(False)  # it would keep answers, and split a paste
-                for entry in history.load():
-                    self.offer(entry.expanded())
+
+    def recall_earlier_runs(self) -> None:
+        if self._readline:
+            for entry in self._history.load():
+                self.offer(entry.expanded())
 
     def remember(self, text: str) -> None:
         """For Up, in this run and in later ones."""
@@ -62,9 +65,11 @@ class Keyboard:
 
     def offer(self, draft: str) -> bool:
         """Put `draft` one Up away, where lines can be edited."""
-        if self._readline and draft:
-            self._readline.add_history(draft)
-        return bool(self._readline and draft)
+        with contextlib.suppress(ValueError):  # readline takes only what the locale can spell
+            if self._readline and draft:
+                self._readline.add_history(draft)
+                return True
+        return False
 
     def message(self, label: str) -> str:
         if not self.is_a_person:

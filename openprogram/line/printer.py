@@ -1,7 +1,7 @@
 """The transcript as lines that are only ever appended, each under its speaker's label."""
 
 import errno
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -38,9 +38,15 @@ class _Console(Console):
 
 
 class Printer:
-    def __init__(self, transcript: Transcript, *, bare: bool) -> None:
+    def __init__(
+        self,
+        transcript: Transcript,
+        *,
+        bare: bool,
+        before_printing: Callable[[], None] = lambda: None,
+    ) -> None:
         """`bare` leaves out colour and formatting, as a screen reader or a pipe wants."""
-        self._transcript = transcript
+        self._transcript, self._before_printing = transcript, before_printing
         self._console = _Console(
             soft_wrap=True, highlight=False, color_system=None if bare else "auto"
         )
@@ -56,6 +62,7 @@ class Printer:
         self.echoed = ""  # a message that the terminal has shown as it was typed
 
     def say(self, text: str, style: str = "", label: str = "") -> None:
+        self._before_printing()
         self._console.print(Text.assemble((label, "bold"), (plain(text), style)))
 
     def catch_up(self) -> None:
@@ -138,7 +145,7 @@ class Printer:
             self._stream = MarkdownStream()
         self._printed += len(ready)
         if not self._formats:
-            print(plain(ready).removesuffix("\n"), flush=True)
+            self._write(plain(ready).removesuffix("\n") + "\n")
             return
         shown = len(self._stream.finished)
         self._stream.feed(ready)
@@ -147,7 +154,12 @@ class Printer:
         self._lay_out(self._stream.finished[shown:])
 
     def _lay_out(self, blocks: Sequence[Block]) -> None:
-        print(formatted(blocks, self._console.width, styled=self._formats), end="", flush=True)
+        self._write(formatted(blocks, self._console.width, styled=self._formats))
+
+    def _write(self, lines: str) -> None:
+        if lines:
+            self._before_printing()
+            print(lines, end="", flush=True)
 
     def _announce(self, call: ToolCall) -> None:
         if call.status == "running" and call.id not in self._announced:

@@ -62,7 +62,11 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             edits_lines=not screen_reader,
         )
         self._client = Client(launch, attended=self._keyboard.is_a_person or answers_from_pipe)
-        self._printer = Printer(self._client.transcript, bare=screen_reader)
+        self._printer = Printer(
+            self._client.transcript,
+            bare=screen_reader,
+            before_printing=self._keyboard.ahead.leave_echoed_line,
+        )
         self._asker = Asker(self._printer, self._keyboard)
         self._unsent = Unsent(launch, self._keyboard.ahead)
         self._runner = asyncio.Runner()
@@ -80,9 +84,10 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
         self._follow()
         if keyboard.is_a_person:
             self._printer.say("/help lists the commands. Ctrl+D leaves.", "dim", "openprogram: ")
-            self._recover_draft()
             if client.state.needs_model and not any(first_lines):
                 first_lines = ["/setup"]
+            keyboard.recall_earlier_runs()
+            self._recover_draft(offers_another=not any(first_lines))  # which would take its place
         self._takes_keys = is_interactive()  # never a subcommand, whose pager may want them
         try:
             for line in filter(None, first_lines):
@@ -124,8 +129,9 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
             except UserError as error:
                 self._printer.say(str(error), "red", "Error: ")
 
-    def _recover_draft(self) -> None:
-        if self._keyboard.offer(other := self._unsent.recover(self._client.state)):
+    def _recover_draft(self, *, offers_another: bool = True) -> None:
+        other = self._unsent.recover(self._client.state)
+        if offers_another and self._keyboard.offer(other):
             self._printer.say(wording.draft_offer("Up", other), "dim")
 
     def carry_out(self, line: str) -> None:
@@ -250,6 +256,7 @@ class _Lines(contextlib.AbstractContextManager["_Lines"]):
                     from openprogram.line.key_by_key import key_by_key
 
                     stack.enter_context(key_by_key())
+                    stack.callback(self._keyboard.ahead.leave_echoed_line)
                     listen(echo=False)  # the terminal has shown these
                 self._runner.get_loop().add_reader(0, listen, self._takes_keys)
                 stack.callback(self._runner.get_loop().remove_reader, 0)

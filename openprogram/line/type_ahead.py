@@ -29,7 +29,7 @@ class TypeAhead:
         self.messages: deque[str] = deque()
         self.draft = self.at_prompt = ""
         self._to_check: list[str] = []
-        self.has_ended = self._has_lost_keys = False
+        self.has_ended = self._has_lost_keys = self._is_on_echoed_line = False
 
     @property
     def unsent(self) -> str:
@@ -43,14 +43,23 @@ class TypeAhead:
     def listen(self, patience: float = 0, *, echo: bool = False) -> None:
         """Until there is a pause that long."""
         while data := self._burst(patience):
+            shown = "" if self._is_on_echoed_line else self._last_line
             for piece in _ERASING_KEY.split(data):
-                shown = self._erase(piece) if _ERASING_KEY.match(piece) else self._add(piece)
-                print(shown * echo, end="", flush=True)
+                shown += self._erase(piece) if _ERASING_KEY.match(piece) else self._add(piece)
+            if echo:
+                print(shown, end="", flush=True)
+                self._is_on_echoed_line = bool(self._last_line)
             self._has_lost_keys |= bool(self.draft and _ARROW.search(data))
             if len(data.splitlines()[0]) == LONGEST_UNEDITED_LINE:
                 self._remark(CUT)
             elif len(data.splitlines()) == 1 and data.endswith((b"\r", b"\n")):
                 self._end_line()
+
+    def leave_echoed_line(self) -> None:
+        """So that other output starts on a line of its own. The next key shows this one again."""
+        if self._is_on_echoed_line:
+            self._is_on_echoed_line = False
+            print(flush=True)
 
     def hold_back(self) -> None:
         """After a stop, nothing goes unseen."""
@@ -62,6 +71,10 @@ class TypeAhead:
         self.hold_back()
         draft, self.draft, self._has_lost_keys = self.draft, "", False
         return draft
+
+    @property
+    def _last_line(self) -> str:
+        return self.draft.rpartition("\n")[2]
 
     def _add(self, data: bytes) -> str:
         self.draft += (text := _as_text(data))

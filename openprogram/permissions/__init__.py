@@ -6,8 +6,9 @@ from openprogram.permissions.reach import Reach
 from openprogram.permissions.rule import FULL, Rule, Use
 from openprogram.permissions.ruled_out import PathSet, RuledOut
 from openprogram.permissions.rules import Rules
-from openprogram.permissions.shell import Part, ShellLine, parse_line, without_outputs
+from openprogram.permissions.shell import Part, ShellLine, parse_line
 from openprogram.permissions.suggest import suggest_rules
+from openprogram.permissions.wrappers import without_outputs
 
 __all__ = [
     "FULL",

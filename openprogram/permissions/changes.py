@@ -14,9 +14,9 @@ _TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
 _UNCHANGED_AFTER = (("sed", "-f"), ("touch", "-r"), ("restore", "-s"), ("restore", "--source"))
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm", unless="--cached"))
 _MOVES = (Shape("mv"), Shape("git mv"))
-_COPIES = (Shape("cp|ln|install"),)
+_COPIES = (Shape("cp|ln"), Shape("install", unless="-d|--directory"))
 _WRITES = (Shape("touch|tee|truncate"),)
-_MAKES = (Shape("mkdir"),)
+_MAKES = (Shape("mkdir"), Shape("install", having="-d|--directory"))
 # Only those of their operands that exist are files; the rest are scripts, modes or revisions.
 _REWRITES = (
     Shape("chmod|chown"),

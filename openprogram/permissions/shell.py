@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -79,14 +78,6 @@ def parse_line(command: str) -> ShellLine:
         has_background=any(_is_backgrounding(node) for node, _ in nodes),
         reads_files=any(_reads_file(node) for node, _ in nodes),
     )
-
-
-def without_outputs(command: str) -> list[str]:
-    """The line's words and inputs, less the files that it writes by a redirection or `tee`."""
-    if not (line := parse_line(command)).is_understood:
-        return [command]
-    words = (word for part in line.parts if part.words[0] != "tee" for word in part.spellings)
-    return [*words, *line.inputs, *(Counter(line.operands) - Counter(line.written))]
 
 
 @cache

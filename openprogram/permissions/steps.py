@@ -55,12 +55,12 @@ def _expanded(words: Words) -> Words:
 
 
 def _without_exclusions(words: Words) -> Words:
-    """What `find` is told to skip, as in `! -name X` or `-path X -prune`, it doesn't touch."""
-    around = zip(("", "", *words), words, (*words[1:], ""), strict=False)
+    """What `find` is told to skip, as in `! -name X` or `-path X -prune -o`, it doesn't touch."""
     return tuple(
         word
-        for two_before, word, after in around
-        if two_before.lstrip("\\") not in ("!", "-not") and after != "-prune"
+        for index, word in enumerate(words)
+        if words[max(index - 2, 0)].lstrip("\\") not in ("!", "-not")
+        and words[index + 1 : index + 3] not in (("-prune", "-o"), ("-prune", "-or"))
     )
 
 

@@ -1,12 +1,13 @@
 """Finds the commands that other commands run: behind `sudo`, inside `sh -c`, after `-exec`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
 
-from openprogram.permissions.programs import SHELLS, Words, names, plain_form, skip_options
+from openprogram.permissions.programs import SHELLS, Words, names, plain_form, program, skip_options
 from openprogram.permissions.shell import ShellLine, parse_line
 
 MAX_LAYERS = 12
@@ -50,10 +51,14 @@ class Unwrapped:
     writing: list[Words] = field(default_factory=list)  # redirected into a file
     operands: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # the whole, and each script within it
     is_understood: bool = True
 
     def add_line(self, text: str, depth: int, is_piped: bool) -> None:
         line = parse_line(text)
+        self.lines.append(text)
+        self.inputs += line.inputs
         self.operands += line.operands
         self.written += line.written
         self.writing += (part.spellings for part in line.parts if part.writes_file)
@@ -85,6 +90,16 @@ def unwrap(command: str) -> Unwrapped:
     found = Unwrapped()
     found.add_line(command, depth=0, is_piped=False)
     return found
+
+
+def without_outputs(command: str) -> list[str]:
+    """The line's words and inputs, less the files that it writes by a redirection or `tee`."""
+    if not (found := unwrap(command)).is_understood:
+        return [command]
+    words = [word for each in found.commands if program(each[0]) != "tee" for word in each]
+    # Each script was taken apart, and its words stand for it.
+    texts = Counter((command, *words, *found.inputs, *found.operands))
+    return list(texts - Counter(found.lines) - Counter(found.written))
 
 
 def wrapper_of(command: Words) -> str:

@@ -51,9 +51,8 @@ async def _open(tab: Tab, opening: Open, left_at: Mapping[str, str]) -> None:
     """Go back to the tab's own session, else to what was asked for, else to a new one."""
     new, session = Open(opening.cwd, opening.environment), left_at.get("session", "")
     if not session and (mode := left_at.get("mode")) in get_args(Mode):  # new, so not stored
-        opening = msgspec.structs.replace(
-            opening, session="", latest=False, mode=mode, model=left_at.get("model", "")
-        )
+        chosen = {name: left_at.get(name, "") for name in ("model", "agent")}
+        opening = msgspec.structs.replace(opening, session="", latest=False, mode=mode, **chosen)
     own = [msgspec.structs.replace(new, session=session, observe=opening.observe)] * bool(session)
     problems = []
     for request in (*own, opening, new):

@@ -81,6 +81,7 @@ class Tab(Follower):
                 "status": state.status,
                 "mode": state.mode,
                 "model": state.model,
+                "agent": state.agent,
                 "has_older": transcript.has_older,
             }
             changes = await asyncio.to_thread(painter.paint, self._scene())

@@ -119,4 +119,6 @@ def _apply(target: Target, change: Change) -> None:
         if change.before is None:
             target.remember(change.after)
         elif target.seen:  # an edit doesn't show the rest of a file
-            target.remember(change.after, target.seen.first_unread_line)
+            line = target.seen.first_unread_line
+            removed = max(change.before.count(b"\n") - change.after.count(b"\n"), 0)
+            target.remember(change.after, line and max(line - removed, 1))

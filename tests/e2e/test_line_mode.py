@@ -293,3 +293,25 @@ def test_what_was_typed_ahead_is_held_back_by_a_stop(world, model):
     app.enter(" nothing")
     app.see("Nothing is scripted")
     assert model.said("user")[-1].endswith("then commit nothing") and len(model.requests) == 2
+
+
+def test_a_reply_does_not_run_into_a_half_typed_line(world, model):
+    model.reply(first := Gate(), "One.\n\nTwo", Gate())
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: model.requests)
+    app.send("half")
+    app.see("half")
+    first.set()
+    app.see("half\nAgent:\nOne.")
+    app.send("way")
+    app.see("\nhalfway")
+
+
+def test_history_that_the_locale_cannot_spell_is_passed_over(world):
+    app = world.spawn(COMMAND, "tui", "--plain")
+    app.see("You:")
+    app.enter("café")
+    app.see("Nothing is scripted")
+    world.env["LC_ALL"] = "C"
+    world.env["PYTHONUTF8"] = "0"
+    world.spawn(COMMAND, "tui", "--plain").see("You:")

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support.model import call
 
 
@@ -50,9 +52,15 @@ def test_nothing_counts_until_it_is_trusted_and_trust_lapses_with_a_change(world
     assert "2 extras" in world.run("-p", "hi").stderr and "ran-changed" not in ran(world)
 
 
-def test_a_hook_keeps_its_trust_when_only_its_data_changes(world):
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo "<a>"; sh "$PWD/hook.sh" app.db >>seen; echo "</a>" | tee -a seen',
+        'bash -c "sh hook.sh app.db; date >> seen; date | /usr/bin/tee -a seen"',
+    ],
+)
+def test_a_hook_keeps_its_trust_when_only_its_data_changes(world, command):
     world.write("hook.sh", 'echo >> "$1"')
-    command = 'echo "<a>"; sh "$PWD/hook.sh" app.db >>seen; echo "</a>" | tee -a seen'
     world.write(".openprogram/config.toml", f"[[hooks]]\nevent = 'prompt'\ncommand = '{command}'")
     world.run("trust")
     assert [world.run("-p", "hi").stderr for _ in "12"] == ["", ""]

@@ -168,10 +168,12 @@ def test_hostile_markup_stays_text_and_the_policy_backs_that_up(world, model, pa
     assert page.title() != "1" and len(model.keys_seen) == len(model.requests)
 
 
-def test_a_reload_keeps_the_mode_of_a_session_with_no_message_yet(world, page):
-    visit(page, world, "--mode", "auto")
+def test_a_reload_keeps_the_mode_and_agent_of_a_session_with_no_message_yet(world, page):
+    world.configure('agent = "mine"\n[agents.mine]\ncommand = ["cat"]')
+    page.goto(world.run("web", "--mode", "auto").stdout.strip())
+    see(page, "#status", "mine")
     page.select_option("#mode", "plan")
     page.wait_for_function("() => sessionStorage.mode === 'plan'")
     page.reload()
-    see(page, "#status", "openai/mock")
+    see(page, "#status", "mine")
     expect(page.locator("#mode")).to_have_value("plan")

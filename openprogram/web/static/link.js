@@ -20,9 +20,9 @@ export function start(handler) {
 export function connect() {
   takeToken();
   hangUp();
-  const { token, session = "", mode = "", model = "" } = sessionStorage;
+  const { token, session = "", mode = "", model = "", agent = "" } = sessionStorage;
   if (!/^\w+$/.test(token ?? "")) return report(NO_TOKEN);
-  const query = new URLSearchParams({ session, mode, model });
+  const query = new URLSearchParams({ session, mode, model, agent });
   socket = new WebSocket(`ws://${location.host}/socket?${query}`, ["openprogram", token]);
   socket.onopen = () => report("");
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
@@ -49,7 +49,7 @@ export function request(message) {
 function takeToken() {
   if (!location.hash) return;
   sessionStorage.token = location.hash.slice(1);
-  for (const name of ["session", "mode", "model"]) sessionStorage.removeItem(name);
+  for (const name of ["session", "mode", "model", "agent"]) sessionStorage.removeItem(name);
   history.replaceState(null, "", "/");
 }
 

@@ -33,9 +33,9 @@ function onFrame(frame) {
 
 function showSession(latest) {
   session = latest;
-  const { id, title, status, mode, model } = session;
+  const { id, title, status, mode, model, agent } = session;
   sessionStorage.session = status === "new" ? "" : id; // a new one isn't stored
-  Object.assign(sessionStorage, { mode, model });
+  Object.assign(sessionStorage, { mode, model, agent });
   $("title").textContent = title || "New session";
   document.title = [BUSY[status], title, "openprogram"].filter(Boolean).join(" · ");
   $("mode").value = mode;

@@ -34,10 +34,10 @@ def test_a_file_is_replaced_only_once_every_page_was_read(session, project):
         session.call("read", path="f", offset=offset, limit=limit)
         with pytest.raises(UserError, match=f"only part of f. Read on from offset={unread} "):
             session.plan("write", path="f", content="x")
-    session.call("edit", path="f", old_text="a", new_text="A")
-    with pytest.raises(UserError, match="only part"):
+    session.call("edit", path="f", old_text="a\nb", new_text="A")
+    with pytest.raises(UserError, match="offset=2 "):
         session.plan("write", path="f", content="x")
-    session.call("read", path="f", offset=3)
+    session.call("read", path="f", offset=2)
     session.call("read", path="f", limit=1)
     session.call("write", path="f", content="x")
     assert (project / "f").read_text().strip() == "x"
