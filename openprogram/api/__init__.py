@@ -103,10 +103,10 @@ from openprogram.workspace import (
     looks_secret,
     repository_root,
 )
-from openprogram.workspace.listing import MAX_FILES, list_files
+from openprogram.workspace.listing import MAX_FILES, list_files, parse_gitignore
 
 if TYPE_CHECKING:
-    from openprogram.descendants import Descendants
+    from openprogram.processes import Descendants, Lifeline
     from openprogram.registry.dialects import (
         NEAREST_EFFORTS,
         Fallback,
@@ -124,7 +124,7 @@ else:
     def __getattr__(name: str) -> object:
         """What no plugin needs in order to start loads at first use."""
         if name in __all__:
-            for module in ("registry.dialects", "text.credentials", "text.fences", "descendants"):
+            for module in ("registry.dialects", "text.credentials", "text.fences", "processes"):
                 if found := getattr(import_module(f"openprogram.{module}"), name, None):
                     return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -162,6 +162,7 @@ __all__ = [
     "ImagePart",
     "Item",
     "LazyDialect",
+    "Lifeline",
     "McpServer",
     "Message",
     "Mode",
@@ -246,6 +247,7 @@ __all__ = [
     "nearest",
     "needs_outside",
     "open_fence",
+    "parse_gitignore",
     "plain",
     "plain_form",
     "redact",

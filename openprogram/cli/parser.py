@@ -13,7 +13,8 @@ _RELAYED = {
     "logout": ("[PROVIDER]", "remove a stored key"),
     "trust": ("[yes | revoke]", "review what this project may run"),
     "mcp": (
-        "list | add NAME [--env K=V] [--header 'K: V'] COMMAND...|URL | remove NAME",
+        "list | NAME | add NAME [--env K=V] [--header 'K: V'] COMMAND...|URL"
+        " | remove|restart|login|logout NAME",
         "manage MCP servers",
     ),
     "plugins": ("[enable NAME | disable NAME]", "show what each plugin gives"),

@@ -128,7 +128,7 @@ def _requests(stream: BinaryIO, cwd: str) -> Iterator[Request | Failed]:
 
 def _parse(line: bytes, cwd: str) -> Request | Failed:
     try:
-        fields: Any = msgspec.json.decode(line)
+        fields: Any = msgspec.json.decode(line.decode("utf-8-sig"))
         if isinstance(fields, dict) and fields.get("type") == "open":
             fields = {"cwd": "", "environment": own_environment()} | fields
         request: Request = msgspec.convert(fields, Request)

@@ -1,6 +1,7 @@
 """Reading lines. What was typed ahead is kept for the composer, and never answers a question."""
 
 import contextlib
+import locale
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -65,11 +66,9 @@ class Keyboard:
 
     def offer(self, draft: str) -> bool:
         """Put `draft` one Up away, where lines can be edited."""
-        with contextlib.suppress(ValueError):  # readline takes only what the locale can spell
-            if self._readline and draft:
-                self._readline.add_history(draft)
-                return True
-        return False
+        if self._readline and draft:
+            self._readline.add_history(_for_readline(draft))
+        return bool(self._readline and draft)
 
     def message(self, label: str) -> str:
         if not self.is_a_person:
@@ -159,7 +158,7 @@ class Keyboard:
             if len(text) >= LONGEST_UNEDITED_LINE:
                 raise UserError(CUT)
             return start + text.decode()
-        readline.set_startup_hook(lambda: readline.insert_text(start))
+        readline.set_startup_hook(lambda: readline.insert_text(_for_readline(start)))
         try:
             with _interrupted_by_resuming():
                 return _valid(input(label))
@@ -181,5 +180,11 @@ def _interrupted_by_resuming() -> Iterator[None]:
         signal.signal(signal.SIGCONT, usual)
 
 
+def _for_readline(text: str) -> str:
+    """It encodes by the locale, which under LC_ALL=C is narrower than the terminal's encoding."""
+    typed = text.replace("\0", "").encode(sys.stdin.encoding, "replace")
+    return typed.decode(locale.getencoding(), "surrogateescape")
+
+
 def _valid(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -11,12 +11,13 @@ from openprogram.permissions.programs import Shape, Words, plain_form
 from openprogram.permissions.steps import Step
 
 _TARGET_FOLDER = re.compile(r"-[a-z]*t|--target-directory")
+_AS_FOLDERS = r"-[vp]*d.*|--directory"
 _UNCHANGED_AFTER = (("sed", "-f"), ("touch", "-r"), ("restore", "-s"), ("restore", "--source"))
 _DELETES = (Shape("rm|rmdir|unlink"), Shape("git rm", unless="--cached"))
 _MOVES = (Shape("mv"), Shape("git mv"))
-_COPIES = (Shape("cp|ln"), Shape("install", unless="-d|--directory"))
+_COPIES = (Shape("cp|ln"), Shape("install", unless=_AS_FOLDERS))
 _WRITES = (Shape("touch|tee|truncate"),)
-_MAKES = (Shape("mkdir"), Shape("install", having="-d|--directory"))
+_MAKES = (Shape("mkdir"), Shape("install", having=_AS_FOLDERS))
 # Only those of their operands that exist are files; the rest are scripts, modes or revisions.
 _REWRITES = (
     Shape("chmod|chown"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
 
-from openprogram.permissions.programs import SHELLS, Words, names, plain_form, program, skip_options
+from openprogram.permissions.programs import SHELLS, Words, names, plain_form, skip_options
 from openprogram.permissions.shell import ShellLine, parse_line
 
 MAX_LAYERS = 12
@@ -51,14 +51,14 @@ class Unwrapped:
     writing: list[Words] = field(default_factory=list)  # redirected into a file
     operands: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)  # the whole, and each script within it
+    # Words and inputs, each counted in the innermost layer that has it, less the files written.
+    used: Counter[str] = field(default_factory=Counter)
     is_understood: bool = True
 
     def add_line(self, text: str, depth: int, is_piped: bool) -> None:
         line = parse_line(text)
-        self.lines.append(text)
-        self.inputs += line.inputs
+        self.used.update((*line.inputs, *line.operands))
+        self.used.subtract(line.written)
         self.operands += line.operands
         self.written += line.written
         self.writing += (part.spellings for part in line.parts if part.writes_file)
@@ -79,9 +79,12 @@ class Unwrapped:
         if is_piped:
             self.piped.append(words)
         plain = plain_form(words)
+        self.used.update(() if plain[0] == "tee" else words)
         for inner in _inner_commands(plain):
+            self.used.subtract(inner)
             self.add_command(inner, line, depth + 1, is_piped)
         for script in _scripts(plain, line):
+            self.used[script] -= 1
             self.add_line(script, depth + 1, is_piped)
 
 
@@ -94,12 +97,8 @@ def unwrap(command: str) -> Unwrapped:
 
 def without_outputs(command: str) -> list[str]:
     """The line's words and inputs, less the files that it writes by a redirection or `tee`."""
-    if not (found := unwrap(command)).is_understood:
-        return [command]
-    words = [word for each in found.commands if program(each[0]) != "tee" for word in each]
-    # Each script was taken apart, and its words stand for it.
-    texts = Counter((command, *words, *found.inputs, *found.operands))
-    return list(texts - Counter(found.lines) - Counter(found.written))
+    found = unwrap(command)
+    return list(+found.used) if found.is_understood else [command]
 
 
 def wrapper_of(command: Words) -> str:

@@ -125,6 +125,8 @@ def load(folder: str | Path) -> Config:
         return msgspec.convert({**table, "ignored": ignored}, Config)
     except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         cause = mistakes.explain(error, text, _CHOICES)
+        if any(cause.endswith(f"no setting `{name}`") for name in Config.__struct_fields__):
+            cause += ". A general setting goes above the first [table]"
         raise UserError(f"{path} can't be used: {cause}. Fix it, then try again.") from error
 
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,17 @@ def list_files(folder: Path) -> list[str]:
     return sorted(set(islice(_from_git(folder) or _walk(folder, "", []), MAX_FILES)))
 
 
+@lru_cache(maxsize=256)
+def parse_gitignore(content: bytes) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    specs = []
+    for line in content.decode("utf-8-sig", "replace").splitlines():
+        with suppress(ValueError, re.error):  # git passes over a bad pattern too
+            specs.append(GitIgnoreSpec.from_lines([line]))
+    return GitIgnoreSpec([pattern for spec in specs for pattern in spec.patterns])
+
+
 def _from_git(folder: Path) -> list[str]:
     try:
         listed = subprocess.run(_GIT_LIST, cwd=folder, capture_output=True, timeout=30).stdout
@@ -50,15 +62,13 @@ def _is_its_own_project(folder: Path) -> bool:
 
 
 def _walk(top: Path, prefix: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:
-    from pathspec import GitIgnoreSpec
-
     try:
         entries = list(os.scandir(top / prefix))
-        if (ignore := top / prefix / ".gitignore").is_file():
-            lines = ignore.read_text("utf-8-sig", "replace").splitlines()
-            rules = [(prefix, GitIgnoreSpec.from_lines(lines)), *rules]
-    except (OSError, ValueError):
+    except OSError:
         return
+    with suppress(OSError):
+        if (ignore := top / prefix / ".gitignore").is_file():
+            rules = [(prefix, parse_gitignore(ignore.read_bytes())), *rules]
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
         path = prefix + entry.name + "/" * is_folder

@@ -12,8 +12,6 @@ import sys
 import threading
 import time
 
-from openprogram.api import Descendants
-
 _GRACE_SECONDS = 1.0  # to leave by itself, and again after SIGTERM
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -21,10 +19,8 @@ _PR_SET_CHILD_SUBREAPER = 36
 def main(lifeline: int, command: list[str]) -> int:
     if sys.platform == "linux":  # orphans become our children, even those that left the session
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    family = Descendants.to_come()
-    family.session = os.getpid()
     try:
-        agent = subprocess.Popen(command, env=os.environ | {family.marker: "1"})
+        agent = subprocess.Popen(command)
     except OSError as error:
         print(f"{command[0]} can't be run: {error.strerror}.", file=sys.stderr)
         return 126
@@ -46,7 +42,9 @@ def main(lifeline: int, command: list[str]) -> int:
     for job in (reap, watch):
         threading.Thread(target=job, daemon=True).start()
     is_over.wait()
-    family.stop(_GRACE_SECONDS)
+    from openprogram.api import Descendants  # only now, as the API doubles this script's memory
+
+    Descendants(session=os.getpid()).stop(_GRACE_SECONDS)
     code = codes[0] if codes else -signal.SIGKILL
     return code if code >= 0 else 128 - code
 

@@ -9,8 +9,7 @@ from asyncio.subprocess import DEVNULL, STDOUT, Process
 from collections.abc import Callable
 from typing import NamedTuple
 
-from openprogram.api import Project, Result, ToolContext, UserError, count, joined
-from openprogram_bash.lifeline import Lifeline
+from openprogram.api import Lifeline, Project, Result, ToolContext, UserError, count, joined
 from openprogram_bash.output import Output, capture
 from openprogram_bash.sandbox.confining import Sandbox
 
@@ -95,7 +94,7 @@ async def execute(
         lifeline = await asyncio.to_thread(Lifeline)
         started = time.monotonic()
         try:
-            shell = await _start(command, pipe, lifeline.family.marker, sandbox, project)
+            shell = await _start(command, pipe, lifeline, sandbox, project)
             lifeline.attach(shell.pid)
             waits += [asyncio.create_task(shell.wait()), asyncio.create_task(stop.wait())]
             await asyncio.wait(waits, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
@@ -109,9 +108,9 @@ async def execute(
 
 
 async def _start(
-    command: str, pipe: int, marker: str, sandbox: Sandbox | None, project: Project
+    command: str, pipe: int, lifeline: Lifeline, sandbox: Sandbox | None, project: Project
 ) -> Process:
-    environment = {**(sandbox or project).environment, **_UNATTENDED, marker: "1"}
+    environment = {**(sandbox or project).environment, **_UNATTENDED, **lifeline.variables}
     shell = await asyncio.to_thread(_find_shell, environment.get("PATH"))
     try:
         return await asyncio.create_subprocess_exec(

@@ -2,12 +2,9 @@
 
 import os
 import zlib
-from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from openprogram.api import parse_gitignore
 
 CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 _ALWAYS = frozenset(("node_modules", ".venv", *CACHES))
@@ -32,18 +29,8 @@ class Rules(NamedTuple):
 
     def ignore(self, path: str, is_folder: bool) -> bool:
         for folder, text in self.files:
-            verdict = _parsed(text).check_file(path[len(folder) :] + "/" * is_folder).include
+            relative = path[len(folder) :] + "/" * is_folder
+            verdict = parse_gitignore(text).check_file(relative).include
             if verdict is not None:
                 return verdict
         return is_folder and os.path.basename(path) in _ALWAYS
-
-
-@lru_cache(maxsize=256)
-def _parsed(text: bytes) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    spec = GitIgnoreSpec.from_lines([])
-    for line in text.decode("utf-8-sig", "replace").splitlines():
-        with suppress(ValueError):  # git passes over a bad pattern too
-            spec += GitIgnoreSpec.from_lines([line])
-    return spec

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from openprogram.api import SessionState, ToolUse, Workspace, gist
+from openprogram.api import SessionState, ToolUse, Workspace, gist, redact
 from openprogram_checkpoints.ignoring import CACHES
 from openprogram_checkpoints.objects import Objects
 from openprogram_checkpoints.records import Records
@@ -58,7 +58,8 @@ class Store:
         """Returns a warning if the checkpoint fell short."""
         paths = [self.workspace.display(path) for path in use.action.paths if use.kind == "edit"]
         self.begin(state, use.item, paths)
-        label = shown(f"{use.name} {gist(use.action.subject, _LABEL_CHARACTERS)}".strip())
+        subject = gist(redact(use.action.subject), _LABEL_CHARACTERS)
+        label = shown(f"{use.name} {subject}".strip())
         beside_the_point = (GIT, IGNORED) if paths else ()
         gaps = {gap: some for gap, some in self.uncovered().items() if gap not in beside_the_point}
         step = self.records.add_step(state.id, "call", use.item, label, gaps)

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import signal
 import tempfile
 from asyncio.subprocess import Process
 from contextlib import ExitStack, closing, suppress
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
-from openprogram.api import Project, ShellHook
+from openprogram.api import Descendants, Lifeline, Project, ShellHook
 
 MAX_OUTPUT_BYTES = 16_000
 _LARGEST_PIPE = 1 << 20
@@ -37,10 +36,12 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
             stdin.write(given.encode(errors="replace"))
             stdin.seek(0)
             stdout, stderr = (stack.enter_context(closing(_Capture())) for _ in range(2))
+            lifeline = Lifeline()
+            stack.callback(lifeline.let_go)
             shell = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", hook.command),
                 cwd=cwd,
-                env=environment,
+                env=environment | lifeline.variables,
                 stdin=stdin,
                 stdout=stdout.inlet,
                 stderr=stderr.inlet,
@@ -48,7 +49,8 @@ async def run(hook: ShellHook, given: str, project: Project) -> Exit:
             )
         except (OSError, ValueError) as error:
             return Exit(None, "couldn't start", stderr=str(error))
-        code = await _wait_or_kill(shell, hook.timeout)
+        lifeline.attach(shell.pid)
+        code = await _wait_or_kill(shell, lifeline.family, hook.timeout)
         ended = Exit(code, _how(code, hook.timeout), stdout.text(), stderr.text())
     if code and (script := await asyncio.to_thread(_crlf_script, hook, ended, cwd, environment)):
         # No objection, whatever its code: the shell itself exits with 2 on a syntax error.
@@ -76,7 +78,7 @@ def _first_line(path: Path) -> bytes:
         return file.readline(1000)
 
 
-async def _wait_or_kill(shell: Process, timeout: float) -> int | None:
+async def _wait_or_kill(shell: Process, family: Descendants, timeout: float) -> int | None:
     try:
         async with asyncio.timeout(timeout):
             return await shell.wait()
@@ -84,9 +86,8 @@ async def _wait_or_kill(shell: Process, timeout: float) -> int | None:
         return None
     finally:
         if shell.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(shell.pid, signal.SIGKILL)
-                await shell.wait()
+            await asyncio.shield(asyncio.to_thread(family.stop))
+            await shell.wait()
 
 
 def _how(code: int | None, timeout: float) -> str:

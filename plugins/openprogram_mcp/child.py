@@ -15,7 +15,7 @@ import mcp_types as types
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
 
-from openprogram.api import Descendants, UserError
+from openprogram.api import Lifeline, UserError
 from openprogram_mcp.launch import Launch
 from openprogram_mcp.tail import Tail
 
@@ -79,18 +79,21 @@ async def child_streams(
     launch: Launch, stderr: Tail, on_end: Callable[[], None]
 ) -> AsyncIterator[_Streams]:
     """If the server ended by itself, leaving this raises a `UserError` that says how."""
-    family = Descendants.to_come()
+    lifeline = Lifeline()
     try:
         process, pipes = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Pipes(stderr, on_end),
             *launch.command,
-            env=launch.environment | {family.marker: "1"},
+            env=launch.environment | lifeline.variables,
             cwd=launch.folder,
             start_new_session=True,
         )
-    except OSError as error:
-        raise UserError(f"{launch.command[0]} can't be run: {error.strerror}.") from error
-    family.session = process.get_pid()
+    except BaseException as error:
+        await asyncio.shield(asyncio.to_thread(lifeline.release))
+        if isinstance(error, OSError):
+            raise UserError(f"{launch.command[0]} can't be run: {error.strerror}.") from error
+        raise
+    lifeline.attach(process.get_pid())
     stdin = cast(asyncio.WriteTransport, process.get_pipe_transport(_STDIN))
     outgoing, unsent = anyio.create_memory_object_stream[SessionMessage](math.inf)
     writing = asyncio.create_task(_write(unsent, stdin))
@@ -105,7 +108,7 @@ async def child_streams(
         stdin.close()
         try:
             # A thread, so that a second cancellation can't cut it short.
-            await asyncio.shield(asyncio.to_thread(_stop, family))
+            await asyncio.shield(asyncio.to_thread(_stop, lifeline))
             with suppress(TimeoutError):
                 await asyncio.wait_for(pipes.closed.wait(), _GRACE_SECONDS)
         finally:
@@ -126,7 +129,8 @@ async def _write(
             stdin.write(f"{line}\n".encode())
 
 
-def _stop(family: Descendants) -> None:
+def _stop(lifeline: Lifeline) -> None:
     """Its stdin has closed, which asks it to exit."""
-    family.wait_for_leader(_GRACE_SECONDS)
-    family.stop(_GRACE_SECONDS)
+    lifeline.family.wait_for_leader(_GRACE_SECONDS)
+    lifeline.family.stop(_GRACE_SECONDS)
+    lifeline.let_go()

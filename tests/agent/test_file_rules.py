@@ -60,7 +60,7 @@ from openprogram.settings.config import Permissions
         ("read(/notes)", r"find . -not -path './n*' ! -name 'n*' \! -name notes", "full", "allow"),
         ("read(/notes)", "find . -path './n*' -prune -o -print", "full", "allow"),
         ("read(/notes)", "find . -name notes -prune -exec cat {} +", "full", "ask"),
-        ("edit(lib/vendor/**)", "install -d lib/vendor/new", "full", "deny"),
+        ("edit(lib/vendor/**)", "install -dm755 lib/vendor/new", "full", "deny"),
         ("edit(**)", "ls 2>/dev/null", "full", "allow"),
         ("Edit", "echo >a", "write", "allow"),
     ],

@@ -307,11 +307,11 @@ def test_a_reply_does_not_run_into_a_half_typed_line(world, model):
     app.see("\nhalfway")
 
 
-def test_history_that_the_locale_cannot_spell_is_passed_over(world):
-    app = world.spawn(COMMAND, "tui", "--plain")
-    app.see("You:")
-    app.enter("café")
-    app.see("Nothing is scripted")
+def test_history_comes_back_whole_in_the_c_locale(world, model):
     world.env["LC_ALL"] = "C"
-    world.env["PYTHONUTF8"] = "0"
-    world.spawn(COMMAND, "tui", "--plain").see("You:")
+    for keys in ("café\r", "\x1b[A\r"):
+        app = world.spawn(COMMAND, "tui", "--plain")
+        app.see("You:")
+        app.send(keys)
+        app.see("Nothing is scripted")
+        assert model.said("user") == ["café"]

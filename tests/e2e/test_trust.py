@@ -56,7 +56,7 @@ def test_nothing_counts_until_it_is_trusted_and_trust_lapses_with_a_change(world
     "command",
     [
         'echo "<a>"; sh "$PWD/hook.sh" app.db >>seen; echo "</a>" | tee -a seen',
-        'bash -c "sh hook.sh app.db; date >> seen; date | /usr/bin/tee -a seen"',
+        'timeout 9 bash -c "sh hook.sh app.db; date >> seen; date | env /usr/bin/tee -a seen"',
     ],
 )
 def test_a_hook_keeps_its_trust_when_only_its_data_changes(world, command):

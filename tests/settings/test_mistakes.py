@@ -18,6 +18,7 @@ HOOK = '[[hooks]]\nevent = "prompt"\ncommand = "true"\n'
         ("[permissions]\nask = []\nallow = [1]", "line 3, `permissions.allow[0]`: Expected text"),
         ("\n\nmodel = openai/x", "(at line 3, column 9). Text needs quotes"),
         ("model = “a/b”", "Use straight quotes"),
+        ("[permissions]\nmodel = 'a/b'", "goes above the first [table]"),
         ("vim = True", "in lower case"),
         ('\n[permisions]\ndeny = ["read"]', "line 2: `permisions` should be `permissions`"),
         ("[permissions]\n[Permissions]", "line 1: `permissions` is there again"),

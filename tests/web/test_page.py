@@ -177,3 +177,12 @@ def test_a_reload_keeps_the_mode_and_agent_of_a_session_with_no_message_yet(worl
     page.reload()
     see(page, "#status", "mine")
     expect(page.locator("#mode")).to_have_value("plan")
+
+
+def test_a_reload_gives_back_a_message_that_waits_behind_a_question(world, page):
+    world.write(".mcp.json", '{"mcpServers": {"theirs": {"command": "cat"}}}')
+    visit(page, world)
+    enter(page, "my words")
+    see(page, "#question", "Trust this project?")
+    page.reload()
+    expect(page.locator("#draft")).to_have_value("my words")

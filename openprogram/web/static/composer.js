@@ -10,6 +10,7 @@ import { follow } from "./transcript.js";
 
 const LONGEST_KEPT = 1 << 20;
 const draft = $("draft");
+const underWay = new Set(); // such as a message that waits behind a question
 let unconfirmed = null; // sent again under the same key, so that it counts once
 
 export function giveBack(text) {
@@ -32,16 +33,19 @@ async function send(steer) {
   menu.close();
   follow();
   draft.focus();
+  const message = { type: "send", text, key, steer, images: images.named(text) };
+  underWay.add(message);
   try {
-    const message = { type: "send", text, key, steer, images: images.named(text) };
     const result = isUp() ? await request(message) : withoutWorker(text);
     if (result) ACTIONS[result.action](result.argument);
     else ACTIONS.chat();
   } catch (error) {
     if (error.lost) unconfirmed = { text, key };
     const wasCalledOff = !error.message && !error.lost && /^\/\S+\s*$/.test(text);
-    if (!wasCalledOff) giveBack(text);
+    if (!wasCalledOff && underWay.has(message)) giveBack(text);
     complain(error);
+  } finally {
+    underWay.delete(message);
   }
 }
 
@@ -92,6 +96,13 @@ $("enqueue").onclick = () => send(false);
 $("composer").onsubmit = (event) => {
   event.preventDefault();
   send(true);
+};
+onbeforeunload = (event) => {
+  if (draft.value.trim()) event.preventDefault(); // a closed tab would take it along
+};
+onpagehide = () => {
+  for (const { text } of underWay) if (!text.startsWith("/")) giveBack(text);
+  underWay.clear();
 };
 draft.value = sessionStorage.draft ?? "";
 keep();

@@ -3,6 +3,8 @@ import subprocess
 import sys
 
 from support.model import call
+from support.waiting import until
+from support.world import COMMAND, is_alive
 
 
 def test_a_prompt_and_an_approved_tool(world, model, mock):
@@ -59,3 +61,17 @@ with Harness(pathlib.Path(sys.argv[1])) as harness:
 assert not {"mcp", "mcp_types"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
+
+
+def test_a_killed_worker_leaves_no_server_and_no_hook(world):
+    lasting = "timeout 600 sleep 600 & echo $! >> pids; wait"
+    world.configure(
+        f'[mcp.deaf]\ncommand = ["sh", "-c", "{lasting}"]\n'
+        f'[[hooks]]\nevent = "prompt"\ncommand = "{lasting}"'
+    )
+    pids = world.write("pids")
+    app = world.spawn(COMMAND, "tui", "--plain", "go")
+    app.wait(lambda: len(pids.read_text().split()) == 2)
+    started = [int(pid) for pid in pids.read_text().split()]
+    world.end_worker()
+    until(lambda: not any(map(is_alive, started)))

@@ -50,6 +50,11 @@ def test_submodules_and_nested_repositories_are_searched(session, project):
     assert session.call("glob", pattern="*.py").output == "clone/c.py\nlib/a.py"
 
 
+def test_a_bad_line_in_gitignore_is_passed_over(session, project):
+    fill(project, {".gitignore": b"build\\\n!\n[a-Z]*.tmp\nb.py\n", "a.py": b"", "b.py": b""})
+    assert session.call("glob", pattern="*.py").output == "a.py"
+
+
 def test_ignored_and_deleted_files_are_left_out(session, project):
     fill(project, {".gitignore": b"out/\n", "out/a.py": b"x", "b.py": b"x", "gone.py": b"x"})
     session.git("init", "-q")

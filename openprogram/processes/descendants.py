@@ -1,8 +1,9 @@
-"""Finding and stopping everything that a command started. It also runs as a script."""
+"""Finding and stopping everything that a command started. The lifeline runs this as a script."""
 
 import os
 import sys
 import time
+from collections.abc import Set
 from contextlib import suppress
 
 import psutil
@@ -18,19 +19,11 @@ class Descendants:
     Its methods block.
     """
 
-    def __init__(self, marker: str, session: int | None, older: set[int]) -> None:
+    def __init__(
+        self, session: int | None, marker: str = "", older: Set[int] = frozenset()
+    ) -> None:
         self.marker, self.session, self._older = marker, session, older
         self._known: set[psutil.Process] = set()
-
-    @classmethod
-    def to_come(cls) -> "Descendants":
-        """Of a command that is about to start."""
-        return cls(f"OPENPROGRAM_COMMAND_{os.urandom(8).hex()}", None, set(psutil.pids()))
-
-    @property
-    def stop_command(self) -> tuple[str, ...]:
-        """Does what `stop` does, from another process. Its last argument is to be the session."""
-        return sys.executable, "-P", __file__, self.marker
 
     def wait_for_leader(self, seconds: float) -> None:
         """Without reaping it, so its parent still gets its exit code."""
@@ -92,4 +85,4 @@ def _age_order(process: psutil.Process) -> tuple[float, int]:
 
 if __name__ == "__main__":
     marker, session = sys.argv[1:]
-    Descendants(marker, int(session) if session else None, older=set()).stop()
+    Descendants(int(session) if session else None, marker).stop()

@@ -1,21 +1,31 @@
 """Stopping a command's processes even if the worker is killed."""
 
+import os
 import subprocess
+import sys
 from contextlib import suppress
 
-from openprogram.api import Descendants
+import psutil
+
+from openprogram.processes import descendants
 
 # Only the worker holds this shell's input, so the input ends early only if the worker dies.
 _WATCH = 'read session; read released || exec "$@" "$session"'
 
 
 class Lifeline:
-    """Make it before the command starts. Making it and `release` block."""
+    """Make it before the command starts, in a session of its own and with `variables` set.
+
+    Making it, `release` and `let_go` block.
+    """
 
     def __init__(self) -> None:
-        self.family = Descendants.to_come()
+        marker = f"OPENPROGRAM_COMMAND_{os.urandom(8).hex()}"
+        self.variables = {marker: "1"}
+        self.family = descendants.Descendants(None, marker, older=set(psutil.pids()))
+        reaper = (sys.executable, "-P", descendants.__file__, marker)
         self._watcher = subprocess.Popen(
-            ("/bin/sh", "-c", _WATCH, "lifeline", *self.family.stop_command),
+            ("/bin/sh", "-c", _WATCH, "lifeline", *reaper),
             cwd="/",
             bufsize=0,
             stdin=subprocess.PIPE,
@@ -33,5 +43,9 @@ class Lifeline:
     def release(self) -> int:
         """Stops what is left of the command, and returns how many processes that was."""
         stopped = self.family.stop()
-        self._watcher.communicate(b"\n\n")
+        self.let_go()
         return stopped
+
+    def let_go(self) -> None:
+        """What is left of the command may run on."""
+        self._watcher.communicate(b"\n\n")
