@@ -88,11 +88,12 @@ class Remote:
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
 
-    async def run_line(self, folder: str, line: str) -> "Ran":
+    async def run_line(self, folder: str, line: str, variables: dict[str, str]) -> "Ran":
         """In the user's shell there, on a terminal that has been lent."""
         from openprogram.term.shell.relay import run_program
 
-        script = f"cd {shlex.quote(folder)} && eval {shlex.quote(line)}"
+        export = shlex.join(["export", *map("=".join, variables.items())])
+        script = f"cd {shlex.quote(folder)} && {export} && eval {shlex.quote(line)}"
         argv = self._ssh(script, "-t", "-oLogLevel=ERROR")
         return await run_program(argv, os.curdir, dict(os.environ))
 

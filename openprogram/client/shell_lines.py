@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from openprogram.term.shell import Ran, Shell
 
 _KEPT = 20
+# What a pager draws isn't the command's output: it breaks long lines, and repeats others.
+_NO_PAGER = {"GIT_PAGER": "cat", "GH_PAGER": "cat"}
 
 
 class ShellLines:
@@ -36,9 +38,9 @@ class ShellLines:
         from openprogram.text.credentials import redact
 
         if self._remote:
-            ran = await self._remote.run_line(cwd, command)
+            ran = await self._remote.run_line(cwd, command, _NO_PAGER)
         else:
-            self._shell = self._shell or Shell(cwd, dict(os.environ))
+            self._shell = self._shell or Shell(cwd, os.environ | _NO_PAGER)
             ran = await self._shell.run(command)
         output = f"{ran.tail}\n[exit {ran.status}]".lstrip()
         self.unsent.append(Attachment(redact(f"! {one_line(command)}"), redact(output)))

@@ -62,7 +62,15 @@ class Asker:
             keyboard.ahead.hold_back()  # an early "y" was meant for this, not for the agent
         if question.choices:
             return self._pick(question)
-        return keyboard.answer(f"{one_line(question.title)}: ", secret=question.secret) or None
+        prompt = f"{one_line(question.title)}: "
+        if question.secret:
+            return keyboard.answer(prompt, secret=True) or None
+        return invocation.unescape(self._no_command(keyboard.answer, prompt)) or None
+
+    def _no_command(self, read: Callable[[str], str], prompt: str) -> str:
+        while invocation.parse(typed := read(prompt).strip()):
+            self._printer.say(_NO_COMMANDS, "dim")
+        return typed
 
     def _answer_to(self, call: ToolCall) -> Decide:
         """Anything but a choice's number is the answer itself, even "no" or "n"."""
@@ -72,9 +80,7 @@ class Asker:
         for number, text in choices.items():
             self._printer.say(one_line(f"{number}. {text}"))
         prompt = f"{f'A {kind}, your' if choices else 'Your'} answer, or nothing to give none: "
-        while invocation.parse(typed := self._words(prompt).strip()):
-            self._printer.say(_NO_COMMANDS, "dim")
-        if not typed:
+        if not (typed := self._no_command(self._words, prompt)):
             return Decide(call.id, approve=False)
         return approvals.in_own_words(call, choices.get(typed, invocation.unescape(typed)))
 

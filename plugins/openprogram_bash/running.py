@@ -13,7 +13,7 @@ from openprogram.api import Lifeline, Project, Result, ToolContext, UserError, c
 from openprogram_bash.output import Output, capture
 from openprogram_bash.sandbox.confining import Sandbox
 
-_FEW_LINES = 5  # beyond these, front ends show only the last
+_FEW_LINES = 3  # beyond these, front ends show only the last
 _UNATTENDED = {
     **dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER"), "cat"),
     **dict.fromkeys(("EDITOR", "VISUAL"), "false"),

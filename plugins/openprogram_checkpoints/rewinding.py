@@ -141,8 +141,12 @@ async def _choose_turn(context: CommandContext, given: list[str]) -> tuple[int, 
     return number, turns[number - 1][0]
 
 
+def _is_agreed(context: CommandContext) -> bool:
+    return _YES in context.arguments.lower().split()
+
+
 async def _agrees(context: CommandContext, title: str, preview: str) -> bool:
-    if _YES in context.arguments.lower().split():
+    if _is_agreed(context):
         context.user.tell(preview)
     elif not context.session.is_attended:
         context.user.tell(preview)
@@ -179,7 +183,7 @@ async def _fork(context: CommandContext, message: UserMessage, step: int) -> Non
 
 def _report(context: CommandContext, done: str, plan: Plan, can_undo: bool = True) -> None:
     context.user.tell(f"{done}.{' /rewind undo takes this back.' * can_undo}")
-    if left := plan.left_alone():
+    if (left := plan.left_alone()) and not _is_agreed(context):  # else the preview is just above
         context.user.warn("\n".join(["Left alone:", *left]))
 
 

@@ -20,7 +20,7 @@ MAX_SECONDS = 5.0
 MAX_PATHS = 200_000
 MAX_FILE_BYTES = 10_000_000
 MAX_FOLDER_BYTES = 500_000_000
-IGNORED, GIT = "ignored", "git's own"
+IGNORED, GIT = "ignored", "commits, branches and the index"
 LATE, FULL = "not reached in time", "past the limit for one folder"
 # A file can be written twice in one tick of its clock, so a fresh stamp proves nothing.
 _TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000

@@ -315,3 +315,17 @@ def test_history_comes_back_whole_in_the_c_locale(world, model):
         app.send(keys)
         app.see("Nothing is scripted")
         assert model.said("user") == ["café"]
+
+
+def test_the_agent_gets_a_diff_as_it_is_and_not_as_a_pager_draws_it(world, model):
+    world.write("a")
+    world.commit_all()
+    world.write("a", f"{'long' * 50}\n")
+    world.git("config", "core.pager", "fold -w 20")
+    app = world.spawn(COMMAND, "tui", "--plain")
+    app.see("You:")
+    app.enter(r"!git diff; printf 'wrap \bped\n'")
+    app.see("wrapped\nYou:")
+    app.enter("why?")
+    app.see("Nothing is scripted")
+    assert f"+{'long' * 50}\nwrapped" in model.said("user")[0]

@@ -7,6 +7,7 @@ from openprogram.text.controls import plain
 
 _LINES, _CLEAN_BYTES, _RAW_BYTES = 30, 8_000, 64_000
 _SCREEN_SWITCH = re.compile(rb"\x1b\[\?(?:\d+;)*(?:1049|1047|47)(?:;\d+)*([hl])")
+_STRUCK_OVER = re.compile("[^\n]\b")  # as by a spinner, or by `less` where a line wraps
 _UNFINISHED_SWITCH = re.compile(rb"\x1b(?:\[(?:\?[\d;]{0,40})?)?\Z")
 
 
@@ -48,4 +49,4 @@ class Tail:
             self._kept = (self._kept + data)[-_RAW_BYTES:]
 
     def _clean(self) -> str:
-        return plain(self._kept.decode(errors="replace"))
+        return plain(_STRUCK_OVER.sub("", self._kept.decode(errors="replace")))
