@@ -12,6 +12,7 @@ from openprogram.errors import UserError
 from openprogram.protocol.images import image_attachment
 from openprogram.protocol.items import Attachment
 from openprogram.protocol.requests import Submit, new_key
+from openprogram.registry.invocation import parse
 from openprogram.text.mentions import as_mention, find_mentions
 
 
@@ -39,6 +40,7 @@ def submission(blocks: Sequence[object], cwd: str) -> Submit:
                     if isinstance(resource, schema.TextResourceContents)
                     else _image(words, resource.blob)
                 )
+                words = f"[{words}]" if parse(words) else words  # /notes.txt is no command
             case _:
                 raise UserError("A prompt can hold text, images and files, but no audio.")
         is_apart = not text[-1:].strip() or not words[:1].strip()

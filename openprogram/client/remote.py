@@ -93,7 +93,8 @@ class Remote:
         from openprogram.term.shell.relay import run_program
 
         export = shlex.join(["export", *map("=".join, variables.items())])
-        script = f"cd {shlex.quote(folder)} && {export} && eval {shlex.quote(line)}"
+        # csh has no `export`, and runs the line all the same.
+        script = f"{export}; cd {shlex.quote(folder)} && eval {shlex.quote(line)}"
         argv = self._ssh(script, "-t", "-oLogLevel=ERROR")
         return await run_program(argv, os.curdir, dict(os.environ))
 

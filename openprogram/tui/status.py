@@ -48,7 +48,8 @@ def Activity(chat: Chat) -> Element:
             [duration(now - state.turn_started), _tokens(client)],
         )
     spinner = _SPINNER[int(now / _TICK_SECONDS) % len(_SPINNER)]
-    details = joined(*facts, "esc to stop")
+    stop_key = keys_of(chat, chat.keymap.bindings["stop"], most=1)
+    details = joined(*facts, stop_key and f"{stop_key} to stop")
     row: Row = ((f"  {spinner} ", "accent"), (one_line(label), ""), (f"  {details}", "muted"))
     return Canvas(lambda width, _: [clip(row, width, "…")], shrink=0)
 

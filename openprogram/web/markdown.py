@@ -11,9 +11,9 @@ from openprogram.text.controls import plain
 from openprogram.web.code import code
 from openprogram.web.markup import Html, tag
 from openprogram.widgets.markdown.dialect import (
+    adopt_dialect,
     as_text,
     cells_for,
-    keep_literal_markers,
 )
 
 _SHORT_BLOCK = 4000
@@ -69,7 +69,7 @@ def _cell(renderer: Any, tokens: list[Token], at: int, *rest: Any) -> str:
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _parser.enable(["table", "strikethrough"]).disable(["image", "reference"])
 _parser.core.ruler.after("block", "cells", _recut_cells)
-_parser.core.ruler.push("literal_markers", keep_literal_markers)
+adopt_dialect(_parser)
 _parser.core.ruler.push("links", _spell_out_links)
 for _name, _rule in {
     "fence": _fence,

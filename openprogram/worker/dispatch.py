@@ -1,5 +1,6 @@
 """What a submitted line becomes: a handler's run, an expanded prompt, or a plain message."""
 
+import asyncio
 import functools
 import os
 from pathlib import Path
@@ -12,7 +13,7 @@ from openprogram.errors import UserError, exits_contained
 from openprogram.permissions import Rule
 from openprogram.protocol.events import Choice
 from openprogram.protocol.images import MAX_IMAGES
-from openprogram.protocol.items import TurnOptions, UserMessage
+from openprogram.protocol.items import Attachment, TurnOptions, UserMessage
 from openprogram.protocol.requests import Decide, Submit
 from openprogram.protocol.state import EFFORTS
 from openprogram.registry import invocation
@@ -29,8 +30,8 @@ from openprogram.worker.forwarding import pastes_within
 from openprogram.worker.scope import Scope
 from openprogram.worker.seat import Seat
 
-_WAIT_FOR_A_COMMAND = 30.0
-_SCRIPT_WAITS_FOR_TOOLS = 3.0
+_WAIT_FOR_PLUGINS = 60.0  # as for an MCP server to start
+_NOTICEABLE_WAIT = 0.3
 _WAYS_TO_WRITE = (
     Choice("fork", "Fork it", "send this in a copy of the conversation"),
     Choice("take", "Take control", "any other terminal then watches"),
@@ -89,10 +90,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         return False
     if sum(attachment.is_image for attachment in attachments) > MAX_IMAGES:
         raise UserError(f"A message can carry {MAX_IMAGES} images at most.")
-    added = await BoundSession(seat.session, scope).announce(
-        PromptSent(message.expansion or message.text)
-    )
-    message = replace(message, attachments=await seat.turns.opening_context() + added + attachments)
+    message = replace(message, attachments=await _from_hooks(message, seat, scope) + attachments)
     message = replace(message, pastes=pastes_within(message.text, request))
     _require_room(message, seat, scope)
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
@@ -106,7 +104,7 @@ async def resolve(
     table = scope.commands()
     if wait and called.name not in table and scope.loaded.is_starting:
         seat.user.progress(f"Looking for /{called.name} among what is still starting")
-        await scope.loaded.started(_WAIT_FOR_A_COMMAND, lambda: called.name in scope.commands())
+        await scope.loaded.started(_WAIT_FOR_PLUGINS, lambda: called.name in scope.commands())
         table = scope.commands()
     context = Context(seat, scope, called.arguments, functools.partial(dispatch, seat))
     return table.find(called.name), context
@@ -175,6 +173,18 @@ async def _ask_for_control(seat: Seat) -> None:
         seat.take_control()
 
 
+async def _from_hooks(message: UserMessage, seat: Seat, scope: Scope) -> list[Attachment]:
+    """If they are slow, the user is told, and so can stop the message."""
+    sent = PromptSent(message.expansion or message.text)
+    loop = asyncio.get_running_loop()
+    telling = loop.call_later(_NOTICEABLE_WAIT, seat.user.progress, "Waiting for a hook")
+    try:
+        added = await BoundSession(seat.session, scope).announce(sent)
+        return await seat.turns.opening_context() + added
+    finally:
+        telling.cancel()
+
+
 def _answers_a_question(seat: Seat, text: str) -> bool:
     """Words sent while the agent waits for an answer are that answer."""
     asking = next((call for call in seat.session.waiting() if call.question), None)
@@ -219,5 +229,5 @@ async def _ready(seat: Seat, scope: Scope) -> Scope:
     seat.turns.open(scope)
     if not seat.user.attended:  # its one turn is its only chance
         await seat.turns.opened()
-        await scope.loaded.started(_SCRIPT_WAITS_FOR_TOOLS)
+        await scope.loaded.started(_WAIT_FOR_PLUGINS)
     return scope

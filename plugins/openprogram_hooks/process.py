@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 from asyncio.subprocess import Process
-from contextlib import ExitStack, closing, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -29,15 +29,15 @@ class Exit:
 async def run(hook: ShellHook, given: str, project: Project) -> Exit:
     cwd = project.workspace.cwd
     environment = {**project.environment, "CLAUDE_PROJECT_DIR": str(project.workspace.root)}
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         try:
             # A file, as a pipe would fill if the hook didn't read it.
-            stdin = stack.enter_context(tempfile.TemporaryFile())
+            stdin = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             stdin.write(given.encode(errors="replace"))
             stdin.seek(0)
             stdout, stderr = (stack.enter_context(closing(_Capture())) for _ in range(2))
-            lifeline = Lifeline()
-            stack.callback(lifeline.let_go)
+            lifeline = await asyncio.to_thread(Lifeline)
+            stack.push_async_callback(asyncio.to_thread, lifeline.let_go)
             shell = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", hook.command),
                 cwd=cwd,

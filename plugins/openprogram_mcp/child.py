@@ -5,6 +5,7 @@ whatever a server started if the server itself exits when asked.
 """
 
 import asyncio
+import json
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -66,12 +67,27 @@ class _Pipes(asyncio.SubprocessProtocol):
 
     def _take(self, line: bytearray) -> None:
         try:
-            message = types.jsonrpc_message_adapter.validate_json(line.decode(errors="replace"))
-        except ValueError:
+            message = _message_in(line)
+        except (ValueError, RecursionError):
             self._stderr.add(bytes(line) + b"\n")  # a banner or a log line on the wrong stream
             return
         with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
             self._deliver.send_nowait(SessionMessage(message))
+
+
+def _message_in(line: bytearray) -> types.JSONRPCMessage:
+    """A malformed answer is still an answer, so that nothing waits for another."""
+    fields = json.loads(line.decode(errors="replace"))
+    # JavaScript can cut an emoji in half, which the SDK's parser refuses.
+    whole = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+    try:
+        return types.jsonrpc_message_adapter.validate_json(whole)
+    except ValueError:
+        match fields:
+            case {"jsonrpc": "2.0", "id": int(id) | str(id)} if "method" not in fields:
+                error = types.ErrorData(code=types.INTERNAL_ERROR, message="Its answer is not MCP.")
+                return types.JSONRPCError(jsonrpc="2.0", id=id, error=error)
+        raise
 
 
 @asynccontextmanager
@@ -79,7 +95,7 @@ async def child_streams(
     launch: Launch, stderr: Tail, on_end: Callable[[], None]
 ) -> AsyncIterator[_Streams]:
     """If the server ended by itself, leaving this raises a `UserError` that says how."""
-    lifeline = Lifeline()
+    lifeline = await asyncio.to_thread(Lifeline)
     try:
         process, pipes = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Pipes(stderr, on_end),

@@ -42,8 +42,7 @@ class Launch:
         url = _expand(settings.url, known)
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
-        command = [_expand(word, known) for word in settings.command]
-        command[:1] = map(os.path.expanduser, command[:1])
+        command = [os.path.expanduser(_expand(word, known)) for word in settings.command]
         folder = root / os.path.expanduser(_expand(settings.cwd, known))
         if not folder.is_dir():
             raise UserError(f"Its cwd, `{folder}`, is not a folder.")
@@ -63,7 +62,7 @@ class Launch:
     @property
     def takes_roots(self) -> bool:
         """File servers let roots replace the folders in their command, which the user chose."""
-        paths = (self.folder / os.path.expanduser(word) for word in self.command[1:] if word)
+        paths = (self.folder / word for word in self.command[1:] if word)
         return not self.url and not any(map(os.path.isdir, paths))
 
 

@@ -133,9 +133,8 @@ class Ledger:
             self.failures[run.check] = run
         if run.status != "passed":
             return
-        self.failures = {
-            failed: each for failed, each in self.failures.items() if not _covers(run.check, failed)
-        }
+        left = ((_not_made_good(failed, run.check), each) for failed, each in self.failures.items())
+        self.failures = {failed: each for failed, each in left if failed}
         if kind == "tests":
             self.claim = None
         if is_full(run):
@@ -158,8 +157,24 @@ def is_full(run: Run) -> bool:
     return not run.check.scope and run.check.runner.kind != "lint"
 
 
-def _covers(passed: Check, failed: Check) -> bool:
-    """Whether a pass makes good an earlier failure."""
+def _not_made_good(failed: Check, passed: Check) -> Check | None:
+    """The part of an earlier failure that a pass didn't run again."""
+    if not _is_comparable(failed, passed) or (passed.targets and not failed.targets):
+        return failed
+    run_again = passed.targets or failed.targets
+    left = tuple(each for each in failed.targets if not any(_holds(it, each) for it in run_again))
+    return failed._replace(targets=left) if left else None
+
+
+def _holds(outer: str, inner: str) -> bool:
+    """A file holds its tests, a folder its files, and a module its classes."""
+    if inner.endswith("/...") and not outer.endswith("/..."):  # Go's package, and all below it
+        return False
+    outer, inner = (posixpath.normpath(each.removesuffix("/...")) for each in (outer, inner))
+    return f"{inner}/".startswith((f"{outer}/", f"{outer}::", f"{outer}.", f"{outer}["))
+
+
+def _is_comparable(failed: Check, passed: Check) -> bool:
     ours, theirs = passed.runner, failed.runner
     is_same_language = ours.language == theirs.language or not (ours.language and theirs.language)
     is_same_kind = ours.kind == theirs.kind or (ours.kind, theirs.kind) == ("tests", "build")
@@ -167,7 +182,4 @@ def _covers(passed: Check, failed: Check) -> bool:
     is_within = failed.folder.startswith(passed.folder)
     if not (is_same_language and is_same_kind and is_within) or is_other_linter:
         return False
-    if len(passed.scope) == 1 and failed.scope:  # a file covers its tests, and a folder its files
-        within = passed.scope[0].rstrip("/")
-        return f"{failed.scope[0]}/".startswith((f"{within}/", f"{within}::", f"{within}."))
-    return passed.scope in ((), failed.scope)
+    return passed.filters in ((), failed.filters)

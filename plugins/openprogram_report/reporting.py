@@ -82,7 +82,7 @@ def _dangers(dangers: Sequence[tuple[ToolCall, str]]) -> Iterator[Statement]:
 
 
 def _check(run: Run) -> Statement:
-    runner, scope, _ = run.check
+    runner, scope = run.check.runner, run.check.scope
     command = _command_of(run)
     text = joined(command, f"{'narrowed ' * bool(scope)}{runner.kind}", safe_gist(run.evidence))
     if run.status == "unknown":

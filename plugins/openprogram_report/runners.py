@@ -21,8 +21,14 @@ class Runner(NamedTuple):
 
 class Check(NamedTuple):
     runner: Runner
-    scope: Words  # the words that narrow it; none for a full run
+    targets: Words  # each adds to what is run; none for everything
+    filters: Words  # each takes away from it
     folder: str = ""  # that it runs in, or belongs to
+
+    @property
+    def scope(self) -> Words:
+        """The words that narrow it; none for a full run."""
+        return *self.targets, *self.filters
 
 
 _PYTEST = (
@@ -127,12 +133,12 @@ def check_in(command: Words) -> Check | None:
     if script := _SCRIPT_PATH.fullmatch(command[0]):
         runner = Runner(posixpath.basename(command[0]), "tests", "", *_DJANGO)
         targets, filters = _sorted_out(command[1:], runner)
-        return Check(runner, (*targets, *filters), script[1] or "")
+        return Check(runner, tuple(targets), tuple(filters), script[1] or "")
     words = plain_form(command)
     options = command[1 : len(command) - len(words) + 1]  # ahead of the subcommand
     check = _check_in(words)
     if check and any(option.partition("=")[0] in _PICKS_A_PACKAGE for option in options):
-        return check._replace(scope=(*options, *check.scope))
+        return check._replace(filters=(*options, *check.filters))
     return check
 
 
@@ -165,7 +171,7 @@ def _check_in(words: Words) -> Check | None:
         targets = []
     if runner.name.startswith("go ") and not targets and "./..." not in words:
         targets = ["."]  # the one package in this folder
-    return Check(runner, (*targets, *filters))
+    return Check(runner, tuple(targets), tuple(filters))
 
 
 def _task(program: str, arguments: Words) -> Check | None:
@@ -187,7 +193,8 @@ def _task(program: str, arguments: Words) -> Check | None:
         kind = "tests"
     part = [] if task in _TASKS else [task]  # as `test:unit` is
     folders = _MAKES_FOLDER.findall(" ".join((program, *arguments))) if program == "make" else []
-    return Check(runner._replace(kind=kind), (*part, *rest, *filters), posixpath.join("", *folders))
+    folder = posixpath.join("", *folders)
+    return Check(runner._replace(kind=kind), tuple(rest), (*part, *filters), folder)
 
 
 def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]:

@@ -3,6 +3,7 @@
 import pytest
 
 from support.model import Gate, Refusal
+from support.world import is_alive
 
 LOG = "see @b.py\n" * 15
 
@@ -110,3 +111,14 @@ def test_an_edited_message_keeps_its_place_in_a_paused_queue(app, model):
     app.press("enter")
     app.wait(lambda: len(model.requests) == 3)
     assert model.said("user")[-2:] == ["write", "commit it"]
+
+
+def test_a_slow_hook_is_shown_and_stopping_it_gives_the_message_back(world, model):
+    world.configure('[[hooks]]\nevent = "prompt"\ncommand = "echo $$ > pid; exec sleep 600"')
+    app = world.tui()
+    app.enter("my words")
+    app.see("Waiting for a hook")
+    app.wait(lambda: (world.project / "pid").exists() and world.read("pid"))
+    app.press("escape")
+    app.see_draft("my words")
+    assert not is_alive(int(world.read("pid"))) and not model.requests

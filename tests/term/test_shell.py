@@ -164,7 +164,8 @@ def test_an_editor_that_saves_nothing(drive, editor, result):
 
 def test_the_tail_is_clean_however_the_output_is_cut():
     tail = Tail()
-    for byte in "\x1b[31mé\r\n\x1b[?1049hdrawn\x1b[?1049l1%\r99%\r\n".encode():
+    output = "\x1b[31mé\r\n\x1b[?1049hdrawn\x1b[?1049l1%\r\x1b[1m50%\x1b[m\b\b\b99%\r\n"
+    for byte in output.encode():
         tail.feed(bytes([byte]))
     assert tail.text() == "é\n99%"
 

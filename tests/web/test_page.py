@@ -186,3 +186,13 @@ def test_a_reload_gives_back_a_message_that_waits_behind_a_question(world, page)
     see(page, "#question", "Trust this project?")
     page.reload()
     expect(page.locator("#draft")).to_have_value("my words")
+
+
+def test_typing_goes_on_after_a_picker(world, page):
+    visit(page, world)
+    page.keyboard.type("/model \n")
+    expect(page.locator("#question")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#question")).to_be_hidden()
+    page.keyboard.type("my words")
+    expect(page.locator("#draft")).to_have_value("my words")

@@ -7,7 +7,7 @@ from openprogram.text.controls import plain
 
 _LINES, _CLEAN_BYTES, _RAW_BYTES = 30, 8_000, 64_000
 _SCREEN_SWITCH = re.compile(rb"\x1b\[\?(?:\d+;)*(?:1049|1047|47)(?:;\d+)*([hl])")
-_STRUCK_OVER = re.compile("[^\n]\b")  # as by a spinner, or by `less` where a line wraps
+_BACKSPACE = "\uffff"  # no character, so it can stand for one through `plain`
 _UNFINISHED_SWITCH = re.compile(rb"\x1b(?:\[(?:\?[\d;]{0,40})?)?\Z")
 
 
@@ -49,4 +49,15 @@ class Tail:
             self._kept = (self._kept + data)[-_RAW_BYTES:]
 
     def _clean(self) -> str:
-        return plain(_STRUCK_OVER.sub("", self._kept.decode(errors="replace")))
+        return _struck_over(self._kept.decode(errors="replace"))
+
+
+def _struck_over(text: str) -> str:
+    """`plain`, less what a backspace takes back, as in a spinner or where `less` wraps a line."""
+    kept: list[str] = []
+    for char in plain(text.replace("\b", _BACKSPACE)):
+        if char != _BACKSPACE:
+            kept.append(char)
+        elif kept and kept[-1] != "\n":
+            kept.pop()
+    return "".join(kept)

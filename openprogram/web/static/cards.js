@@ -10,10 +10,14 @@ const approval = $("approval");
 const question = $("question");
 let answered = "";
 
+function keepUnsentReason() {
+  const words = approval.querySelector('form[data-reply="f"] textarea')?.value;
+  if (words && words !== answered) giveBack(words);
+}
+
 export function showApproval(html) {
   const hadFocus = approval.contains(document.activeElement);
-  const words = approval.querySelector('form[data-reply="f"] textarea')?.value;
-  if (words && words !== answered) giveBack(words); // it was settled elsewhere meanwhile
+  keepUnsentReason(); // it was settled elsewhere meanwhile
   approval.innerHTML = html;
   if (hadFocus) $("draft").focus();
   const card = approval.firstChild;
@@ -22,13 +26,20 @@ export function showApproval(html) {
 }
 
 export function showQuestion(html) {
+  const wasOpen = question.open;
   question.close();
   question.innerHTML = html;
+  if (wasOpen) {
+    $("draft").blur(); // Chromium gives the focus back without a caret, so keys would go nowhere
+    $("draft").focus();
+  }
   if (!html) return;
   question.showModal();
   question.querySelector("input").focus();
   choose(0);
 }
+
+addEventListener("pagehide", keepUnsentReason);
 
 approval.onclick = ({ target }) => {
   const key = target.closest("[data-opens]")?.dataset.opens;

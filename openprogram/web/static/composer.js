@@ -9,6 +9,7 @@ import * as menu from "./menu.js";
 import { follow } from "./transcript.js";
 
 const LONGEST_KEPT = 1 << 20;
+const BARE_COMMAND = /^\/\S+\s*$/;
 const draft = $("draft");
 const underWay = new Set(); // such as a message that waits behind a question
 let unconfirmed = null; // sent again under the same key, so that it counts once
@@ -41,7 +42,7 @@ async function send(steer) {
     else ACTIONS.chat();
   } catch (error) {
     if (error.lost) unconfirmed = { text, key };
-    const wasCalledOff = !error.message && !error.lost && /^\/\S+\s*$/.test(text);
+    const wasCalledOff = !error.message && !error.lost && BARE_COMMAND.test(text);
     if (!wasCalledOff && underWay.has(message)) giveBack(text);
     complain(error);
   } finally {
@@ -101,8 +102,8 @@ onbeforeunload = (event) => {
   if (draft.value.trim()) event.preventDefault(); // a closed tab would take it along
 };
 onpagehide = () => {
-  for (const { text } of underWay) if (!text.startsWith("/")) giveBack(text);
+  for (const { text } of underWay) if (!BARE_COMMAND.test(text)) giveBack(text);
   underWay.clear();
 };
-draft.value = sessionStorage.draft ?? "";
+draft.value = images.withoutLabels(sessionStorage.draft ?? "");
 keep();

@@ -8,6 +8,9 @@ const images = new Map();
 /** As base64, by label. */
 export const named = (text) => Object.fromEntries([...images].filter(([label]) => text.includes(label)));
 
+/** For a draft that has outlasted its images, as over a reload. */
+export const withoutLabels = (text) => text.replace(/\[image #\d+\]/g, "");
+
 function take(event, files) {
   if (!files.length) return;
   event.preventDefault(); // or the browser would leave the page for a dropped file

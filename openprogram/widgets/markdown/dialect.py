@@ -1,16 +1,20 @@
 """Where what models write about code means something other than CommonMark says."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 _LINE_BREAK = re.compile(r"(`[^`]*`)|<br\s*/?>", re.IGNORECASE)  # not in code
 _JOINED_TO_A_MARKER = re.compile(r"[0-9A-Za-z/\\]")
 _ENDS_A_NAME = re.compile(r"[0-9A-Za-z_)\]]")
+# CommonMark sees no bold between punctuation and a letter, which is where CJK text has it.
+_CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)\*\*")
 # A code span that holds a bar, unless it looks like two stray backticks in different cells.
 _CELL = re.compile(r"(?:\\.|`(?! )[^`]{1,200}(?<! )`|[^|])*+")
 
@@ -31,7 +35,31 @@ def cells_for(line: str, columns: int) -> list[str]:
     return [_LINE_BREAK.sub(lambda found: found[1] or "\n", cell) for cell in cells]
 
 
-def keep_literal_markers(state: "StateCore") -> None:
+def adopt_dialect(parser: "MarkdownIt") -> None:
+    parser.core.ruler.push("literal_markers", _keep_literal_markers)
+    parser.core.ruler.push("cjk_bold", _find_cjk_bold)
+
+
+def _find_cjk_bold(state: "StateCore") -> None:
+    for line in state.tokens:
+        if line.children and "**" in line.content:
+            line.children = [part for token in line.children for part in _cut_at_bold(token)]
+
+
+def _cut_at_bold(token: "Token") -> Iterator["Token"]:
+    if token.type != "text" or "**" not in token.content:
+        yield token
+        return
+    make = type(token)
+    for place, piece in enumerate(_CJK_BOLD.split(token.content)):
+        text = make("text", "", 0, content=piece)
+        if place % 2:
+            yield from (make("strong_open", "strong", 1), text, make("strong_close", "strong", -1))
+        elif piece:
+            yield text
+
+
+def _keep_literal_markers(state: "StateCore") -> None:
     for tokens in (each.children for each in state.tokens if each.children):
         opened = []
         for end, token in enumerate(tokens):
@@ -50,14 +78,17 @@ def keep_literal_markers(state: "StateCore") -> None:
 
 
 def _is_no_emphasis(marker: str, before: str, first: str, last: str, after: str) -> bool:
-    """`__init__.py`, `2*3*4` and `*.py or *.ts` are far more common here than such emphasis.
+    """`__init__.py`, `2*3*4`, `COUNT(*)` and `*.py` are far more common here than such emphasis.
 
     The rest are the characters on each side of the two markers.
     """
     if marker in ("__", "~~"):
         return marker == "__"
-    are_globs = first == "/" and "/" in (last, after) if marker == "**" else first in ("/", ".")
-    return are_globs or bool(_JOINED_TO_A_MARKER.match(before))
+    if marker == "**":
+        are_code = "/" in (last, after) and (first == "/" or last == after)
+    else:
+        are_code = first in ("/", ".", ")", ",") or last in ("/", "(")
+    return are_code or bool(_JOINED_TO_A_MARKER.match(before))
 
 
 def _keep_if_code(opening: "Token", closing: "Token", before: str) -> None:

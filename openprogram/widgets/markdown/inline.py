@@ -3,21 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import cycle
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from openprogram.text.controls import plain
 from openprogram.text.rows import Row, Span
-from openprogram.widgets.markdown.dialect import keep_literal_markers
+from openprogram.widgets.markdown.dialect import adopt_dialect
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MARKUP = re.compile(r"[*`\[<\\&~]|(?<![^\W_])_")
 _URL = re.compile(r"(https?://(?:[^\s<>()]|\([^\s<>()]*\))*(?:[^\s<>().,;:!?'\"]|\([^\s<>()]*\)))")
-# CommonMark sees no bold between punctuation and a letter, which is where CJK text has it.
-_CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)\*\*")
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strike"}
 
 
@@ -26,7 +23,7 @@ def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     made = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
-    made.core.ruler.push("literal_markers", keep_literal_markers)
+    adopt_dialect(made)
     return made
 
 
@@ -59,9 +56,7 @@ def inline_spans(text: str, style: str = "") -> Row:
         elif token.type.endswith("break"):
             spans.append(("\n", ""))
         elif content := plain(token.content).replace("\t", " "):
-            for is_bold, piece in zip(cycle((False, True)), _CJK_BOLD.split(content)):
-                own = f"{styles[-1]} bold" if is_bold else styles[-1]
-                spans += [(piece, own)] if target and piece else _with_urls(piece, own)
+            spans += [(content, styles[-1])] if target else _with_urls(content, styles[-1])
     return tuple(spans)
 
 

@@ -46,7 +46,7 @@ def call(name, arguments, meta):
         case "grow":
             TOOLS.append("grown")
             send(method="notifications/tools/list_changed", params={"_meta": subscription})
-    return {"content": [text(arguments.get("text", name))]}
+    return {"content": [text(arguments.get("text", name).replace("HALF", "\ud83c"))]}
 
 
 def prompt(name, arguments):
@@ -81,6 +81,8 @@ def answer(id, method, params):
             same = {"inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
             more = {"nextCursor": str(at + 4)} if TOOLS[at + 4 :] else {}
             return {"tools": [{"name": name, **same} for name in TOOLS[at : at + 4]], **more}
+        case "tools/call" if "garbled" in params.get("arguments", {}):
+            return send(id=id, result=None)
         case "tools/call":
             return call(params["name"], params.get("arguments", {}), params["_meta"])
         case "prompts/list":

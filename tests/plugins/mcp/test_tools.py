@@ -68,6 +68,12 @@ def test_a_call_that_takes_too_long_is_cancelled(start, mock):
     until(lambda: "notifications/cancelled" in (harness.cwd / "notes").read_text())
 
 
+def test_an_answer_with_half_an_emoji_or_no_result_is_not_waited_past(start, mock):
+    harness = start(mock())
+    assert harness.call("mcp__mock__echo", text="cut HALF").output == "cut ?"
+    assert "is not MCP" in harness.call("mcp__mock__echo", garbled=True).output
+
+
 def test_variables_are_filled_in(start, mock, monkeypatch):
     monkeypatch.setenv("OUTER", "outer")
     monkeypatch.setenv("OPENAI_API_KEY", "not for children")

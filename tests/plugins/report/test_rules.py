@@ -150,6 +150,25 @@ def test_verdict(items, kind):
     assert report(*items).verdict.kind == kind
 
 
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_made_good"),
+    [
+        ("pytest a.py b.py", ["pytest a.py"], False),
+        ("pytest a.py b.py", ["pytest a.py", "pytest ./b.py"], True),
+        ("pytest a.py", ["pytest b.py a.py"], True),
+        ("pytest a.py", ["pytest a.py -k one"], False),
+        ("pytest a.py -k one", ["pytest a.py"], True),
+        ("npm run test:unit", ["npm run test:unit -- a.js"], False),
+        ("go test ./lib/a", ["go test"], False),
+        ("go test ./lib/a", ["go test ./lib/..."], True),
+        ("go test ./lib/...", ["go test ./lib"], False),
+    ],
+)
+def test_a_failure_stands_until_all_of_it_has_passed(failed, passed, is_made_good):
+    made = report(ran(failed, FAILED, 1), *(ran(each, PASSED) for each in passed))
+    assert made.verdict.kind == ("passed" if is_made_good else "failed")
+
+
 def test_working_comes_after_failed_and_before_unverified():
     assert report(edit(), busy=True).verdict.kind == "working"
     assert report(ran("pytest", FAILED, 1), busy=True).verdict.kind == "failed"
