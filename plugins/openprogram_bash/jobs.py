@@ -103,7 +103,7 @@ class Jobs:
                 job.status = "completed" if ending.code == 0 else "failed"
                 job.outcome, job.notes = ending.outcome, ending.notes()
                 if job.sandbox:
-                    job.notes += job.sandbox.explain(command, job.output.text(), ending.code)
+                    job.notes += job.sandbox.limits.explain(command, job.output.text(), ending.code)
         except (UserError, OSError) as error:
             job.status, job.outcome, job.notes = "failed", "failed", [str(error)]
         finally:

@@ -71,7 +71,7 @@ async def run_command(
             session.note(move)
     text, notes = output.text().removesuffix("\n"), ending.notes()
     if sandbox:
-        notes += sandbox.explain(command, text, ending.code)
+        notes += sandbox.limits.explain(command, text, ending.code)
         notes += [f'[{move} To make it, ask with access="full".]' for move in moves]
     return Result(
         "\n".join(filter(None, [text, *notes])) or "[No output.]",

@@ -6,6 +6,7 @@ from openprogram.api import (
     ToolCall,
     UserError,
     gist,
+    home_relative,
     literal,
     markdown_table,
     nearest,
@@ -28,6 +29,10 @@ async def permissions(context: CommandContext) -> None:
         own = getattr(context.project.own_config.permissions, verb)
         context.save_setting("permissions", verb, value=list(dict.fromkeys([*own, rule])))
         context.user.tell(f"Saved: {verb} {rule}. It counts from the next turn.")
+        workspace = context.project.workspace
+        is_on_files = parsed.applies_to("read") or parsed.applies_to("write")
+        if is_on_files and parsed.pattern and workspace.cwd != workspace.root:
+            context.user.tell(f"A relative path counts from {home_relative(str(workspace.root))}.")
         names = [tool.name for tool in context.tools]
         if not any(map(parsed.applies_to, names)):
             close = nearest(parsed.tool, names)

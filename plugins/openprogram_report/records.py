@@ -25,7 +25,7 @@ MAX_CHARACTERS = 40_000
 def record_of(trace: Trace, id: int) -> Record:
     title, text = _described(next((item for item in trace.items if item.id == id), None))
     if not title:
-        raise UserError(f"There is no record {id}. The report gives each statement's number.")
+        raise UserError(f"There is no record {id}. `openprogram report` shows their numbers.")
     return Record(safe_gist(title), head_and_tail(redact(plain(text)), MAX_CHARACTERS))
 
 

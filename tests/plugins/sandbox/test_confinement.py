@@ -77,6 +77,11 @@ def test_a_command_cannot_find_what_a_read_rule_covers(home, verdict, pattern):
         assert ("read rule" in named) == (verdict == "deny")
 
 
+def test_an_ordinary_error_is_not_laid_to_the_sandbox(app):
+    for error in ("FileNotFoundError", "ModuleNotFoundError", 'Could not resolve "./a"'):
+        assert "sandbox" not in bash(app, f"echo '{error}'; false").output
+
+
 def test_a_rule_is_blamed_only_for_what_it_may_have_caused(home):
     put(home / "project/.env")
     put(home / "project/vendor/tool")
