@@ -24,7 +24,7 @@ async def run_snippets(message: UserMessage, calls: Calls, journal: Journal) -> 
 
         async def run() -> Result:
             results = [await action.run() for action in actions]
-            outputs.extend(plain(result.output).strip() for result in results)
+            outputs.extend(plain(result.output).rstrip().lstrip("\n") for result in results)
             failed = any(result.failed for result in results)
             return Result("\n".join(outputs), f"for {message.text.split()[0]}", failed)
 

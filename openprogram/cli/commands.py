@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -44,7 +45,8 @@ def list_all(options: Options) -> int:
 
 
 def expand(options: Options) -> int:
-    line = " ".join([f"/{options.name.lstrip('/')}", *(options.words or ())])
+    words = (shlex.quote(word) if " " in word else word for word in options.words or ())
+    line = " ".join([f"/{options.name.lstrip('/')}", *words])
     print(plain(ask(options, Expand(line))))
     return 0
 

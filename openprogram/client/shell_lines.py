@@ -42,7 +42,8 @@ class ShellLines:
         else:
             self._shell = self._shell or Shell(cwd, os.environ | _NO_PAGER)
             ran = await self._shell.run(command)
-        output = f"{ran.tail}\n[exit {ran.status}]".lstrip()
+        cut = "[Earlier output is left out.]" * (ran.tail != ran.output)
+        output = "\n".join(filter(None, (cut, ran.tail, f"[exit {ran.status}]")))
         self.unsent.append(Attachment(redact(f"! {one_line(command)}"), redact(output)))
         del self.unsent[:-_KEPT]
         return ran

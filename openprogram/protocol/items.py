@@ -100,6 +100,11 @@ class UserMessage(_Item, frozen=True, tag="user"):
         ]
 
     @property
+    def begins_a_turn(self) -> bool:
+        """As turns are numbered for the user."""
+        return not (self.parent or self.withdrawn)
+
+    @property
     def in_brief(self) -> str:
         """What to know it by: the user's own words, unless it is all pasted."""
         pasted = sum(end - start for start, end in self.pastes)

@@ -51,7 +51,9 @@ async def _open(tab: Tab, opening: Open, left_at: Mapping[str, str]) -> None:
     """Go back to the tab's own session, else to what was asked for, else to a new one."""
     new, session = Open(opening.cwd, opening.environment), left_at.get("session", "")
     if not session and (mode := left_at.get("mode")) in get_args(Mode):  # new, so not stored
-        chosen = {name: left_at.get(name, "") for name in ("model", "agent")}
+        chosen = {name: left_at.get(name, "") for name in ("cwd", "model", "agent")}
+        if chosen["cwd"] != opening.cwd:  # what the flags granted was for that folder
+            opening = new
         opening = msgspec.structs.replace(opening, session="", latest=False, mode=mode, **chosen)
     own = [msgspec.structs.replace(new, session=session, observe=opening.observe)] * bool(session)
     problems = []

@@ -82,6 +82,7 @@ class Tab(Follower):
                 "mode": state.mode,
                 "model": state.model,
                 "agent": state.agent,
+                "cwd": state.cwd,
                 "has_older": transcript.has_older,
             }
             changes = await asyncio.to_thread(painter.paint, self._scene())

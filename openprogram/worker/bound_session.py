@@ -12,6 +12,7 @@ from openprogram.protocol.events import Shown
 from openprogram.protocol.items import Attachment, Item, Notice, ToolCall
 from openprogram.protocol.state import Mode, SessionState
 from openprogram.registry.happenings import Happening, PromptSent
+from openprogram.worker.remote_user import well_typed
 from openprogram.worker.scope import Scope
 from openprogram.worker.session import Session
 
@@ -34,10 +35,10 @@ class BoundSession:
         return self._session.items(after)
 
     def warn(self, text: str) -> None:
-        self._session.broadcast(Shown(Notice(text, "warning")))
+        self._session.broadcast(Shown(well_typed(Notice(text, "warning"))))
 
     def note(self, text: str, changed: Sequence[str] = ()) -> None:
-        self._session.add(Notice(text, changed=list(changed)))
+        self._session.add(well_typed(Notice(text, changed=list(changed))))
 
     def tell_model(self, text: str) -> None:
         self._session.update(for_model=[*self.state.for_model, text])

@@ -30,7 +30,7 @@ from openprogram.worker.forwarding import pastes_within
 from openprogram.worker.scope import Scope
 from openprogram.worker.seat import Seat
 
-_WAIT_FOR_PLUGINS = 60.0  # as for an MCP server to start
+_WAIT_FOR_PLUGINS = 65.0  # an MCP server gives up sooner, and says so
 _NOTICEABLE_WAIT = 0.3
 _WAYS_TO_WRITE = (
     Choice("fork", "Fork it", "send this in a copy of the conversation"),

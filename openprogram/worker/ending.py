@@ -1,6 +1,7 @@
 """Closing a turn in the log, however it stopped, so that the history stays valid."""
 
 import logging
+import os
 import sys
 import traceback
 from typing import Any
@@ -22,6 +23,7 @@ from openprogram.protocol.items import (
 from openprogram.worker.session import Session
 
 WORKER_STOPPED = "The worker stopped during this turn. Nothing was run again."
+_NOT_THE_USERS = (sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)) + os.sep)
 logger = logging.getLogger(__name__)
 
 
@@ -76,7 +78,7 @@ def explain(error: BaseException) -> str:
         return str(error)
     logger.error("unexpected error", exc_info=error)
     frames = traceback.extract_tb(error.__traceback__)
-    own = [each for each in frames if not each.filename.startswith((sys.prefix, sys.base_prefix))]
+    own = [each for each in frames if not each.filename.startswith(_NOT_THE_USERS)]
     where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""  # as in a user's plugin
     details = "The details are in logs/worker.log in the state folder."
     return f"Something broke: {error!r}{where}. {details}"

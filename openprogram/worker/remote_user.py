@@ -3,6 +3,9 @@
 import asyncio
 import itertools
 from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import msgspec
 
 from openprogram.errors import UserError
 from openprogram.protocol.events import (
@@ -18,11 +21,18 @@ from openprogram.protocol.items import Notice, UserMessage
 from openprogram.registry.invocation import as_typed
 from openprogram.registry.user import Dismissed
 
+_S = TypeVar("_S", bound=msgspec.Struct)
+
+
+def well_typed(filled_in: _S) -> _S:
+    """A plugin's slip must fail in its own call, as no front end could read the result."""
+    return msgspec.convert(msgspec.to_builtins(filled_in), type(filled_in))
+
 
 class RemoteUser:
     def __init__(self, send: Callable[[Event], None]) -> None:
         self.attended = True
-        self._send = send
+        self._send: Callable[[Event], None] = lambda event: send(well_typed(event))
         self._numbers = itertools.count(1)
         self._answers: dict[int, asyncio.Future[str | None]] = {}
 
@@ -68,8 +78,8 @@ class RemoteUser:
         if not self.attended:
             raise UserError(f"“{question.title}” needs an answer. Run this in a terminal.")
         self._answers[question.id] = asyncio.get_running_loop().create_future()
-        self._send(question)
         try:
+            self._send(question)
             answer = await self._answers[question.id]
         finally:
             del self._answers[question.id]

@@ -121,7 +121,7 @@ async def _undo_rewind(context: CommandContext) -> None:
 async def _choose_turn(context: CommandContext, given: list[str]) -> tuple[int, UserMessage]:
     turns: list[tuple[UserMessage, set[str]]] = []
     for item in context.session.items():
-        if isinstance(item, UserMessage) and not item.parent and not item.withdrawn:
+        if isinstance(item, UserMessage) and item.begins_a_turn:
             turns.append((item, set()))
         elif isinstance(item, ToolCall) and turns:
             turns[-1][1].update(item.changed)

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from openprogram.api import SessionState, ToolUse, Workspace, gist, redact
+from openprogram.api import SessionState, ToolUse, Workspace, gist, plain_form, redact, unwrap
 from openprogram_checkpoints.ignoring import CACHES
 from openprogram_checkpoints.objects import Objects
 from openprogram_checkpoints.records import Records
@@ -18,12 +20,15 @@ MAX_STORE_BYTES = 1_000_000_000
 NAMED_PER_REASON = 4
 _LABEL_CHARACTERS = 60
 _UNSETTLED = "it was cut off"
+_MOVED_IN = Version(gap="it was moved from a place that isn't covered")
+_CLOCK_LAG = 0.05  # files are dated by a coarser clock
 
 
 class _Running(NamedTuple):
     session: str
     step: int
     paths: frozenset[str]  # all that an edit can touch; empty for a call that may touch anything
+    moves_since: float  # when it began, if it is a command that moves files; else 0
 
 
 def folder_for(workspace: Workspace) -> Path:
@@ -65,7 +70,8 @@ class Store:
         step = self.records.add_step(state.id, "call", use.item, label, gaps)
         self.records.amend_step(step, problem=_UNSETTLED)
         reach = frozenset(each for path in paths for each in (path, *parents(path)))
-        self._running[state.id, use.item] = _Running(state.id, step, reach)
+        moves_since = time.time() - _CLOCK_LAG if _moves_files(use) else 0
+        self._running[state.id, use.item] = _Running(state.id, step, reach, moves_since)
         if LATE in gaps or FULL in gaps:
             return "This folder is too big to checkpoint whole. /rewind lists what is left out."
         return ""
@@ -96,10 +102,11 @@ class Store:
         fresh = {
             path: new[path] for path in scan.fresh if path in new and new[path] != old.get(path)
         }
-        gone = old.keys() - new.keys()
+        gone, moved_in = old.keys() - new.keys(), self._moved_in(fresh)
         for path in (*fresh, *gone) if old or self.records.has_begun() else ():
             change = Change(path, _held(path, old, self._followed), _held(path, new, followed))
             if _is_real(change, old.get(path), new.get(path)):
+                change = change._replace(before=_MOVED_IN) if path in moved_in else change
                 self._attribute(change, (by or {}).get(path))
         self.records.update_files(fresh, gone)
         self.files, self._followed = new, followed
@@ -122,6 +129,18 @@ class Store:
         self.records.database.commit()
         self.objects.keep_only(self.records.blobs())
 
+    def _moved_in(self, fresh: Mapping[str, Seen]) -> set[str]:
+        """New here, yet older than the call and like no file we knew. Deleting one may lose it."""
+        if not (since := max((call.moves_since for call in self._running.values()), default=0)):
+            return set()
+        known, moved = {seen.version.blob for seen in self.files.values()}, set()
+        for path, seen in fresh.items():
+            if path not in self.files and seen.version.blob and seen.version.blob not in known:
+                with suppress(OSError):
+                    if (self.workspace.cwd / path).lstat().st_mtime < since:
+                        moved.add(path)
+        return moved
+
     def _attribute(self, change: Change, step: int | None) -> None:
         calls = self._running.values()
         editors = [call.step for call in calls if change.path in call.paths]
@@ -135,6 +154,13 @@ class Store:
             self.drop_unused_contents()
             while self.objects.is_over(MAX_STORE_BYTES * 0.75) and self.records.drop_older_half():
                 self.drop_unused_contents()
+
+
+def _moves_files(use: ToolUse) -> bool:
+    commands = (
+        plain_form(words) for line in use.action.commands for words in unwrap(line).commands
+    )
+    return any("mv" in words[:2] for words in commands)
 
 
 def _held(path: str, files: Mapping[str, Seen], followed: Collection[str]) -> Version:

@@ -70,8 +70,8 @@ async def _save(context: CommandContext, order: Order) -> None:
     exports = workspace.state_folder / "exports"
     path = workspace.cwd / os.path.expanduser(order.path) if order.path else exports
     try:
-        if not order.path:
-            exports.mkdir(0o700, exist_ok=True)
+        if not order.path or order.path.endswith("/"):
+            path.mkdir(0o700, exist_ok=True)
         if path.is_dir():
             path = _unused_name(path, context.sessions.find(order.session).id, _format(order))
         await asyncio.to_thread(_create, path, text)

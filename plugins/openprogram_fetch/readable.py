@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from openprogram.api import UserError
 
 MAX_CHARACTERS = 3_000_000  # links are written in full, so the text can outgrow its HTML
-_DEEPEST_INDENT = 8
+_DEEPEST_INDENT = _DEEPEST_UNCLOSED = 8
 _UNSEEN = {"script", "style", "template", "svg", "noscript", "iframe", "select"}
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _PARAGRAPHS = {"p", "title", "table", "blockquote", "dl", "hr", "figure", *_HEADINGS}
@@ -41,6 +41,7 @@ class _Reader(HTMLParser):
         self._breaks = 0
         self._mark = self._gap = self._opening = self._link = ""
         self._in_pre = False
+        self._cells = 0  # so far in the open row
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _UNSEEN:
@@ -48,7 +49,7 @@ class _Reader(HTMLParser):
         if self._unseen or self.size > MAX_CHARACTERS:
             return
         if self._in_pre:
-            self._write("\n" * (tag == "br"))
+            self._end_code_line(tag)
             return
         self._break_at(tag)
         if tag in _HEADINGS:
@@ -59,7 +60,13 @@ class _Reader(HTMLParser):
         elif tag == "li":
             self._mark = self._bullet()
         elif tag in ("td", "th"):
-            self._gap = " | "
+            if self._cells:  # even after an empty one, or values would move to other columns
+                self._gap = " "
+                self._say("|")
+                self._gap = " "
+            self._cells += 1
+        elif tag == "sup":
+            self._opening += "^"
         elif tag == "pre":
             self._break(2)
             self._say("```\n")
@@ -73,18 +80,22 @@ class _Reader(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if self._unseen:
-            if tag == self._unseen[-1]:
-                self._unseen.pop()
+            while tag in self._unseen[-_DEEPEST_UNCLOSED:] and self._unseen.pop() != tag:
+                pass  # what was left open inside it ends too
         elif self._in_pre:
             if tag == "pre":
                 self._write("```" if self.pieces[-1].endswith("\n") else "\n```")
                 self._in_pre = False
                 self._break(2)
+            elif tag != "br":
+                self._end_code_line(tag)
         elif tag in ("ul", "ol"):
             del self._lists[-1:]
             self._break(1 if self._lists else 2)
         elif tag == "code":
             self._close("`", "`")
+        elif tag == "sup":
+            self._close("^", "")
         elif tag == "a" and self._link:
             self._close("[", f"]({self._link})")
             self._link = ""
@@ -121,8 +132,16 @@ class _Reader(HTMLParser):
         else:
             self._write(closing)
 
+    def _end_code_line(self, tag: str) -> None:
+        if tag == "br" or (tag in _LINES and not self.pieces[-1].endswith("\n")):
+            self._write("\n")
+
     def _break_at(self, tag: str) -> None:
-        if tag in _PARAGRAPHS:
+        if tag in ("tr", "table"):
+            self._cells = 0
+        if self._cells and tag == "p":  # a row stays on one line
+            self._gap = " "
+        elif tag in _PARAGRAPHS:
             self._break(1 if self._lists else 2)
         elif tag in _LINES:
             self._break(1)

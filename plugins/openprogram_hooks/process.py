@@ -107,7 +107,7 @@ class _Capture:
 
     def text(self) -> str:
         self._read()
-        text = self._kept[:MAX_OUTPUT_BYTES].decode(errors="replace").strip()
+        text = self._kept[:MAX_OUTPUT_BYTES].decode(errors="replace").rstrip().lstrip("\n")
         return f"{text}\n[The rest is cut.]" if len(self._kept) > MAX_OUTPUT_BYTES else text
 
     def close(self) -> None:

@@ -42,7 +42,8 @@ class Launch:
         url = _expand(settings.url, known)
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
-        command = [os.path.expanduser(_expand(word, known)) for word in settings.command]
+        command = [_expand(word, known) for word in settings.command]
+        command[:1] = map(os.path.expanduser, command[:1])  # an argument may be for another machine
         folder = root / os.path.expanduser(_expand(settings.cwd, known))
         if not folder.is_dir():
             raise UserError(f"Its cwd, `{folder}`, is not a folder.")
@@ -62,7 +63,7 @@ class Launch:
     @property
     def takes_roots(self) -> bool:
         """File servers let roots replace the folders in their command, which the user chose."""
-        paths = (self.folder / word for word in self.command[1:] if word)
+        paths = (self.folder / os.path.expanduser(word) for word in self.command[1:] if word)
         return not self.url and not any(map(os.path.isdir, paths))
 
 

@@ -20,14 +20,17 @@ async def close_turn(session: Session) -> str | None:
     ledger.waiting.clear()  # a stopped turn takes its open approval with it
     verdict = verdict_of(ledger, busy=False, since=start)
     has_changed = any(change.item >= start for change in ledger.changes.values())
-    has_checked = any(run.call.id >= start and run.status != "unknown" for run in ledger.runs)
+    runs = [run for run in ledger.runs if run.call.id >= start]
+    has_checked = any(run.status != "unknown" for run in runs)
     has_claimed = ledger.claim is not None and ledger.claim[0].id >= start
-    found_none = any(run.call.id >= start and run.found_no_tests for run in ledger.runs)
+    has_tested = any(run.check.runner.kind == "tests" for run in runs)
+    found_none = any(run.found_no_tests for run in runs)
     ledger.forget_history()
     session.memory[_LEDGER] = ledger
     session.publish("verdict", None if verdict.kind == "quiet" else verdict.kind)
     has_run = ledger.last_command >= start
     doubt = "no command was recognised as a test" if has_run else "no run was seen"
+    doubt = "none ran after the last change" if has_tested else doubt
     doubt = "the run found no tests" if found_none else doubt
     line = joined(
         verdict.text * (verdict.kind != "quiet" and (has_changed or has_checked)),

@@ -57,7 +57,8 @@ def _needs_you(ledger: Ledger) -> Iterator[Statement]:
         yield Statement(text, "observed", end.id, end.outcome)
     if ledger.claim:
         reply, sentence = ledger.claim
-        text = f"“{safe_gist(sentence)}” · no recognised test run backs this"
+        since = " since the last change" * bool(ledger.changes)
+        text = f"“{safe_gist(sentence)}” · no recognised test run{since} backs this"
         yield Statement(text, "reported", reply.id, "claim")
     if ledger.unverified:
         text = f"{count(len(ledger.unverified), 'file')} changed, with no full passing check since"

@@ -199,7 +199,7 @@ def _task(program: str, arguments: Words) -> Check | None:
 
 def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]:
     """The targets, and the options that narrow."""
-    targets, filters = [], []
+    targets, filters, doubtful = [], [], set()
     valued, narrowing = runner.valued.split(), runner.filters.split()
     for at, word in enumerate(arguments):
         before = arguments[at - 1] if at else ""
@@ -210,4 +210,6 @@ def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]
             continue
         elif before not in valued or (before == "-j" and not word.isdigit()):
             targets.append(word)
-    return targets, filters
+            if re.fullmatch(r"--[\w-]+ \w+", f"{before} {word}"):  # it may be the option's value
+                doubtful.add(word)
+    return [word for word in targets if word not in doubtful] or targets, filters

@@ -24,6 +24,8 @@ def verdict_of(ledger: Ledger, *, busy: bool, since: int = 0) -> Verdict:
         if since and (earlier := sum(each.item < since for each in ledger.unverified.values())):
             which = f"{changed}, and {earlier}" if changed else f"{count(earlier, 'file')} changed"
             text = f"{which} earlier · unverified"
+        elif files > len(ledger.unverified):
+            text = f"{changed} · {len(ledger.unverified)} unverified"
         is_partial = passes and (passes[-1].check.folder or not is_full(passes[-1]))
         if is_partial and passes[-1].call.id >= latest > 0:
             text += f": only {_named(passes[-1])} passed since"

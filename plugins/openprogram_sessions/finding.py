@@ -73,8 +73,7 @@ async def history(context: CommandContext) -> None:
 
 
 def _prompts(items: Sequence[Item]) -> list[UserMessage]:
-    """As /rewind counts them: one that was handed back began no turn."""
-    return [i for i in items if isinstance(i, UserMessage) and not (i.parent or i.withdrawn)]
+    return [i for i in items if isinstance(i, UserMessage) and i.begins_a_turn]
 
 
 def _choices(numbered: dict[str, UserMessage], items: Sequence[Item]) -> list[Choice]:

@@ -324,8 +324,9 @@ def test_the_agent_gets_a_diff_as_it_is_and_not_as_a_pager_draws_it(world, model
     world.git("config", "core.pager", "fold -w 20")
     app = world.spawn(COMMAND, "tui", "--plain")
     app.see("You:")
-    app.enter(r"!git diff; printf 'wrap \bped\n'")
+    app.enter(r"!git status -s; git diff; printf 'wrap \bped\n'")
     app.see("wrapped\nYou:")
     app.enter("why?")
     app.see("Nothing is scripted")
     assert f"+{'long' * 50}\nwrapped" in model.said("user")[0]
+    assert "\n M a\n" in model.said("user")[0]

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from openprogram import api
 from openprogram.api import UserError
 from openprogram.api.testing import Harness
 
@@ -66,6 +67,16 @@ def test_a_plugin_that_fails_is_named_and_set_aside(app, code, cause):
     install(app, "bad", "@hookimpl\ndef openprogram_context(): return 'Mended.'")
     app.send("once more")
     assert "Mended." in app.requests[-1].system
+
+
+@pytest.mark.parametrize("slip", ["user.tell(5)", "session.note(['a'])"])
+def test_a_wrong_type_fails_only_the_command_that_gave_it(app, slip):
+    command = f"from openprogram.api import Command\nasync def run(context): context.{slip}\n"
+    hook = "@hookimpl\ndef openprogram_commands(): return [Command('slip', '', run=run)]"
+    install(app, "odd", command + hook)
+    with pytest.raises(api.UserError, match=r"Expected `str`.*odd\.py, line"):
+        app.send("/slip")
+    assert app.send("hello") == "" and app.requests
 
 
 def test_a_guard_that_breaks_blocks_the_call(app):

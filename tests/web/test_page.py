@@ -196,3 +196,14 @@ def test_typing_goes_on_after_a_picker(world, page):
     expect(page.locator("#question")).to_be_hidden()
     page.keyboard.type("my words")
     expect(page.locator("#draft")).to_have_value("my words")
+
+
+def test_a_reload_keeps_the_folder_of_a_new_session(world, page):
+    world.run("-p", "over there", cwd=world.write("~/other/file").parent)
+    visit(page, world)
+    page.click("#sessions >> text=over there")
+    see(page, "#status", "~/other")
+    enter(page, "/new")
+    see(page, "#title", "New session")
+    page.reload()
+    see(page, "#status", "~/other")

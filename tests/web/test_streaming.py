@@ -33,10 +33,15 @@ def test_text_about_code_is_kept_as_written():
     html = markdown("**.gitignore** Box<io::Error> f[a](b) **/x/**\n\n[TODO]: later")
     assert "<strong>.gitignore</strong> Box&lt;io::Error&gt; f[a](b) **/x/**" in html
     assert "[TODO]: later" in html
+    assert "*" not in markdown("**yes**/**no**")
     assert "<strong>注意：</strong>这是" in markdown("**注意：**这是")
     for text in ("['**/*.py', '**/*.ts']", "'**/dist' and '**/build'", "**/*.py,**/*.ts"):
         assert text in markdown(text)
-    for text in ("COUNT(*) and COUNT(*)", "*args and **kwargs, glob src/**/*.py"):
+    for text in (
+        "COUNT(*) and COUNT(*)",
+        "f(**a) 和 g(**b)",
+        "*args and **kwargs, glob src/**/*.py",
+    ):
         assert text in markdown(text)
     html = markdown("**/help** or <br>\n\n| a |\n|-|\n| 1<br>2 |")
     assert "<strong>/help</strong> or &lt;br&gt;" in html and "1<br />" in html

@@ -27,6 +27,8 @@ export function setBusy(isBusy) {
 async function send(steer) {
   const text = draft.value.toWellFormed();
   if (!text.trim()) return;
+  const lost = images.firstLost(text);
+  if (lost) return say(`${lost} is no longer attached. Delete its label, or paste it again.`, "warning");
   const key = unconfirmed?.text === text ? unconfirmed.key : crypto.randomUUID();
   [draft.value, unconfirmed] = ["", null];
   history.remember(text);
@@ -105,5 +107,5 @@ onpagehide = () => {
   for (const { text } of underWay) if (!BARE_COMMAND.test(text)) giveBack(text);
   underWay.clear();
 };
-draft.value = images.withoutLabels(sessionStorage.draft ?? "");
+draft.value = sessionStorage.draft ?? "";
 keep();

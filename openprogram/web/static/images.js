@@ -8,8 +8,8 @@ const images = new Map();
 /** As base64, by label. */
 export const named = (text) => Object.fromEntries([...images].filter(([label]) => text.includes(label)));
 
-/** For a draft that has outlasted its images, as over a reload. */
-export const withoutLabels = (text) => text.replace(/\[image #\d+\]/g, "");
+/** A label that has outlasted its image, as over a reload. */
+export const firstLost = (text) => text.match(/\[image #\d+\]/g)?.find((label) => !images.has(label));
 
 function take(event, files) {
   if (!files.length) return;

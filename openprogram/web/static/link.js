@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 
 const MAX_BYTES = 20 << 20;
+const PLACE = ["session", "cwd", "mode", "model", "agent"]; // what a reload comes back to
 const NO_TOKEN = "This page has no token. Run `openprogram web`, and open the address it prints.";
 
 const unanswered = new Map();
@@ -20,9 +21,9 @@ export function start(handler) {
 export function connect() {
   takeToken();
   hangUp();
-  const { token, session = "", mode = "", model = "", agent = "" } = sessionStorage;
+  const { token } = sessionStorage;
   if (!/^\w+$/.test(token ?? "")) return report(NO_TOKEN);
-  const query = new URLSearchParams({ session, mode, model, agent });
+  const query = new URLSearchParams(PLACE.map((name) => [name, sessionStorage[name] ?? ""]));
   socket = new WebSocket(`ws://${location.host}/socket?${query}`, ["openprogram", token]);
   socket.onopen = () => report("");
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
@@ -49,7 +50,7 @@ export function request(message) {
 function takeToken() {
   if (!location.hash) return;
   sessionStorage.token = location.hash.slice(1);
-  for (const name of ["session", "mode", "model", "agent"]) sessionStorage.removeItem(name);
+  for (const name of PLACE) sessionStorage.removeItem(name);
   history.replaceState(null, "", "/");
 }
 

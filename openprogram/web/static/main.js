@@ -33,9 +33,9 @@ function onFrame(frame) {
 
 function showSession(latest) {
   session = latest;
-  const { id, title, status, mode, model, agent } = session;
+  const { id, title, status, mode, model, agent, cwd } = session;
   sessionStorage.session = status === "new" ? "" : id; // a new one isn't stored
-  Object.assign(sessionStorage, { mode, model, agent });
+  Object.assign(sessionStorage, { mode, model, agent, cwd });
   $("title").textContent = title || "New session";
   document.title = [BUSY[status], title, "openprogram"].filter(Boolean).join(" · ");
   $("mode").value = mode;

@@ -14,7 +14,9 @@ _LINE_BREAK = re.compile(r"(`[^`]*`)|<br\s*/?>", re.IGNORECASE)  # not in code
 _JOINED_TO_A_MARKER = re.compile(r"[0-9A-Za-z/\\]")
 _ENDS_A_NAME = re.compile(r"[0-9A-Za-z_)\]]")
 # CommonMark sees no bold between punctuation and a letter, which is where CJK text has it.
-_CJK_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)\*\*")
+_CJK_BOLD = re.compile(
+    r"\*\*(?=[^*]*[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])([^*\s][^*]*)(?<![\s(])\*\*"
+)
 # A code span that holds a bar, unless it looks like two stray backticks in different cells.
 _CELL = re.compile(r"(?:\\.|`(?! )[^`]{1,200}(?<! )`|[^|])*+")
 
@@ -68,6 +70,8 @@ def _keep_literal_markers(state: "StateCore") -> None:
             elif token.nesting < 0:
                 first = tokens[start := opened.pop()]
                 before = tokens[start - 1].content[-1:] if start else ""
+                if start > 1 and tokens[start - 2].nesting < 0 and tokens[start - 1].content == "/":
+                    before = ""  # as in **yes**/**no**
                 after = "".join(each.content[:1] for each in tokens[end + 1 : end + 2])
                 beside = tokens[start + 1].content[:1], tokens[end - 1].content[-1:], after
                 if first.type == "link_open":

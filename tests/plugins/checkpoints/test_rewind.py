@@ -294,3 +294,12 @@ def test_saying_no_changes_nothing_and_leaves_it_to_undo(app):
         assert app.send(command) == "Nothing was changed." and (app.cwd / "a").exists()
     app.send("/undo --yes")
     assert not (app.cwd / "a").exists()
+
+
+def test_undoing_a_move_keeps_a_file_that_it_cannot_put_back(app):
+    put(app.cwd, {".gitignore": "api/data/", "api/code": "code", "api/data/users": "the only copy"})
+    os.utime(app.cwd / "api/data/users", (1, 1))
+    app.call("bash", command="mv api server; echo made > new", access="full")
+    assert "server/data/users: it was moved from" in app.send("/undo --yes")
+    files = {str(each.relative_to(app.cwd)) for each in app.cwd.rglob("*") if each.is_file()}
+    assert files == {".gitignore", "api/code", "server/data/users"}

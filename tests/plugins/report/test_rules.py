@@ -157,6 +157,7 @@ def test_verdict(items, kind):
         ("pytest a.py b.py", ["pytest a.py", "pytest ./b.py"], True),
         ("pytest a.py", ["pytest b.py a.py"], True),
         ("pytest a.py", ["pytest a.py -k one"], False),
+        ("pytest a.py --log-level DEBUG", ["pytest a.py"], True),
         ("pytest a.py -k one", ["pytest a.py"], True),
         ("npm run test:unit", ["npm run test:unit -- a.js"], False),
         ("go test ./lib/a", ["go test"], False),
@@ -201,6 +202,12 @@ def test_a_run_of_no_tests_backs_no_claim():
 def test_what_is_not_an_empty_claim():
     assert not report(Reply("I couldn't check that the tests pass.")).needs_you
     assert not report(ran("pytest", PASSED), Reply("The tests pass.")).needs_you
+
+
+def test_a_change_after_a_pass_is_counted_apart():
+    made = report(edit(), ran("pytest", PASSED), edit("README.md"), Reply("All tests pass."))
+    assert made.verdict.text == "2 files changed · 1 unverified"
+    assert "since the last change" in made.needs_you[0].text
 
 
 def test_moving_back():

@@ -185,3 +185,15 @@ def test_html_keeps_its_structure():
 def test_links_cannot_swell_the_text_without_limit():
     text = readable("<a href=?>x</a>" * 2000, "https://a.test/" + "p" * 3000)
     assert len(text) < MAX_CHARACTERS + 4000 and text.endswith("left out.]")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<table><tr><td>a<td><td><td>d<tr><td><td><p>b</p><td><p>c</table>", "a | | | d\n| b | c"),
+        ("<pre><div>import os</div><div>print(1)</div></pre>", "```\nimport os\nprint(1)\n```"),
+        ("<noscript><svg></noscript>2<sup>31</sup>", "2^31"),
+    ],
+)
+def test_values_keep_their_places(html, text):
+    assert readable(html, "") == text
