@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from pathlib import Path
 
 import msgspec
@@ -45,7 +44,7 @@ def list_all(options: Options) -> int:
 
 
 def expand(options: Options) -> int:
-    words = (shlex.quote(word) if " " in word else word for word in options.words or ())
+    words = map(_as_one_argument, options.words or ())
     line = " ".join([f"/{options.name.lstrip('/')}", *words])
     print(plain(ask(options, Expand(line))))
     return 0
@@ -89,3 +88,9 @@ def new(options: Options) -> int:
 
 def _catalog(options: Options) -> Catalog:
     return msgspec.convert(ask(options, ListCommands(wait=True)), Catalog)
+
+
+def _as_one_argument(word: str) -> str:
+    """As it would be typed. A command's arguments have quotes, but no escapes."""
+    quote = "'" if '"' in word else '"'
+    return f"{quote}{word}{quote}" if " " in word else word

@@ -45,6 +45,14 @@ class Command:
     path: Path | None = None
     claim: Claim | None = None  # must be trusted before its allowed-tools count
 
+    def __post_init__(self) -> None:
+        """One plugin's slip would otherwise spoil the list of every command."""
+        texts = (self.name, self.description, self.hint, *self.aliases)
+        if not all(isinstance(each, str) for each in texts):
+            raise TypeError("a command's name, description, hint and aliases must be text")
+        if self.name.startswith("/"):
+            raise ValueError(f"write the name of {self.name} without its slash")
+
     def info(self) -> CommandInfo:
         path = str(self.path) if self.path else None
         return CommandInfo(

@@ -112,6 +112,10 @@ async def openprogram_event(event: Happening, session: Session) -> None:
         case SessionOpened():  # what an earlier worker published is stale
             session.publish("jobs", None)
             session.publish("sandbox", None)
+            if origin := session.project.memory.get("bash.jobs", {}).get(session.state.forked_from):
+                from openprogram_bash.jobs import Jobs
+
+                Jobs.of(session).share(origin)
         case TurnEnded() if "bash.jobs" in session.memory:
             await session.memory["bash.jobs"].report_protected_names()
         case SessionClosed() if "bash.temp" in session.memory:

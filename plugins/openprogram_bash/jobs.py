@@ -2,6 +2,7 @@
 
 import asyncio
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from openprogram.api import Project, Result, Session, UserError
 from openprogram_bash.output import Output
@@ -62,7 +63,17 @@ class Jobs:
     @staticmethod
     def of(session: Session) -> "Jobs":
         jobs: Jobs = session.memory.setdefault("bash.jobs", Jobs(session))
+        by_session = session.project.memory.setdefault("bash.jobs", WeakValueDictionary())
+        by_session[session.state.id] = jobs
         return jobs
+
+    def share(self, origin: "Jobs") -> None:
+        """A fork's conversation tells of these jobs, so it must be able to reach them."""
+        self.all = list(origin.all)
+        for job in self.all:
+            if job.status == "running":
+                self._session.keep_running(self._tell_of_end(job))
+        self._publish()
 
     def find(self, id: str) -> Job:
         if job := next((job for job in self.all if str(job.id) == id), None):
@@ -109,12 +120,16 @@ class Jobs:
         finally:
             job.stirred.set()
             job.ended.set()
+        await self._tell_of_end(job)
+        await self._report_protected_names(job)
+
+    async def _tell_of_end(self, job: Job) -> None:
+        await job.ended.wait()
         self._publish()
         news = f"Background job {job.id} ({job.label}) ended: {job.outcome}."
         self._session.tell_model(news)
         if job.status == "failed":
             self._session.warn(f"{news} /jobs {job.id} shows its output.")
-        await self._report_protected_names(job)
 
     async def _report_protected_names(self, job: Job) -> None:
         """They stay where they are: over a job's long life, the user may well have made them."""

@@ -66,7 +66,7 @@ class _Reader(HTMLParser):
                 self._gap = " "
             self._cells += 1
         elif tag == "sup":
-            self._opening += "^"
+            self._opening += "^("
         elif tag == "pre":
             self._break(2)
             self._say("```\n")
@@ -95,7 +95,7 @@ class _Reader(HTMLParser):
         elif tag == "code":
             self._close("`", "`")
         elif tag == "sup":
-            self._close("^", "")
+            self._close("^(", ")")
         elif tag == "a" and self._link:
             self._close("[", f"]({self._link})")
             self._link = ""
@@ -139,7 +139,7 @@ class _Reader(HTMLParser):
     def _break_at(self, tag: str) -> None:
         if tag in ("tr", "table"):
             self._cells = 0
-        if self._cells and tag == "p":  # a row stays on one line
+        if self._cells and tag in ("p", "div"):  # a row stays on one line
             self._gap = " "
         elif tag in _PARAGRAPHS:
             self._break(1 if self._lists else 2)

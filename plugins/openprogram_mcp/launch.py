@@ -42,8 +42,7 @@ class Launch:
         url = _expand(settings.url, known)
         if settings.url and not is_url(url):
             raise UserError("Its url must start with http:// or https://.")
-        command = [_expand(word, known) for word in settings.command]
-        command[:1] = map(os.path.expanduser, command[:1])  # an argument may be for another machine
+        command = [_from_home(_expand(word, known)) for word in settings.command]
         folder = root / os.path.expanduser(_expand(settings.cwd, known))
         if not folder.is_dir():
             raise UserError(f"Its cwd, `{folder}`, is not a folder.")
@@ -63,7 +62,7 @@ class Launch:
     @property
     def takes_roots(self) -> bool:
         """File servers let roots replace the folders in their command, which the user chose."""
-        paths = (self.folder / os.path.expanduser(word) for word in self.command[1:] if word)
+        paths = (self.folder / word for word in self.command[1:] if word)
         return not self.url and not any(map(os.path.isdir, paths))
 
 
@@ -79,6 +78,11 @@ def secret_arguments(command: Sequence[str]) -> list[str]:
 
 def is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def _from_home(word: str) -> str:
+    """Only if there is such a path, as an argument may be meant for another machine."""
+    return path if os.path.exists(path := os.path.expanduser(word)) else word
 
 
 def _expand(text: str, environment: Mapping[str, str]) -> str:

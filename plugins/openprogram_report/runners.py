@@ -33,11 +33,11 @@ class Check(NamedTuple):
 
 _PYTEST = (
     "-n -p -c -o -W -r --tb --maxfail --timeout --cov --cov-report --color --durations --rootdir "
-    "--junitxml --basetemp --dist",
+    "--junitxml --basetemp --dist --log-level --log-cli-level --capture --import-mode",
     "-k -m --lf --last-failed --sw --deselect --ignore --ignore-glob",
 )
 _JEST = (
-    "-c --config --reporter --reporters --maxWorkers --testTimeout --test-reporter --import",
+    "-c --config --reporter --reporters --maxWorkers --testTimeout --test-reporter --import --env",
     "-t -g -o --grep --testNamePattern --testPathPattern --testPathPatterns --onlyChanged "
     "--changed --project --shard --test-name-pattern --test-only --workspace --filter",
 )
@@ -199,7 +199,7 @@ def _task(program: str, arguments: Words) -> Check | None:
 
 def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]:
     """The targets, and the options that narrow."""
-    targets, filters, doubtful = [], [], set()
+    targets, filters = [], []
     valued, narrowing = runner.valued.split(), runner.filters.split()
     for at, word in enumerate(arguments):
         before = arguments[at - 1] if at else ""
@@ -210,6 +210,4 @@ def _sorted_out(arguments: Words, runner: Runner) -> tuple[list[str], list[str]]
             continue
         elif before not in valued or (before == "-j" and not word.isdigit()):
             targets.append(word)
-            if re.fullmatch(r"--[\w-]+ \w+", f"{before} {word}"):  # it may be the option's value
-                doubtful.add(word)
-    return [word for word in targets if word not in doubtful] or targets, filters
+    return targets, filters

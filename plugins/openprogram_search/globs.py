@@ -22,7 +22,11 @@ def glob_to_regex(glob: str) -> str:
     """To be matched against a whole path. A glob with no slash in it applies at any depth."""
     if glob.startswith("!"):
         return rf"(?!{glob_to_regex(glob[1:])}\Z)(?s:.*)"
-    return f"(?s:{'|'.join(map(_translate, _expand_braces(glob or '*')))})"
+    globs = _expand_braces(glob or "*")
+    # Models also write `*.js,*.ts`, which would otherwise find nothing without a word.
+    lists = [each.split(",") for each in globs if "," in each and "*" in each]
+    globs += [part.strip() for parts in lists for part in parts]
+    return f"(?s:{'|'.join(map(_translate, globs))})"
 
 
 def _expand_braces(glob: str) -> list[str]:

@@ -57,6 +57,7 @@ def openprogram_event(event):
         ("@hookimpl\ndef openprogram_comands(): pass", "openprogram_comands"),
         ("@hookimpl\ndef openprogram_tools(): return ['read']", "gave a str"),
         ("@hookimpl\ndef openprogram_context(): 1 / 0", "bad.py, line 3"),
+        ("from openprogram.api import Command\nCommand('a', 'b', hint=['c'])", "must be text"),
     ],
 )
 def test_a_plugin_that_fails_is_named_and_set_aside(app, code, cause):

@@ -188,13 +188,15 @@ def test_a_reload_gives_back_a_message_that_waits_behind_a_question(world, page)
     expect(page.locator("#draft")).to_have_value("my words")
 
 
-def test_typing_goes_on_after_a_picker(world, page):
+def test_typing_goes_on_after_a_picker_or_a_click(world, page):
     visit(page, world)
     page.keyboard.type("/model \n")
     expect(page.locator("#question")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("#question")).to_be_hidden()
-    page.keyboard.type("my words")
+    page.keyboard.type("my ")
+    page.click("#chat")
+    page.keyboard.type("words")
     expect(page.locator("#draft")).to_have_value("my words")
 
 

@@ -9,7 +9,10 @@ const images = new Map();
 export const named = (text) => Object.fromEntries([...images].filter(([label]) => text.includes(label)));
 
 /** A label that has outlasted its image, as over a reload. */
-export const firstLost = (text) => text.match(/\[image #\d+\]/g)?.find((label) => !images.has(label));
+export function firstLost(text) {
+  const isLost = ([label, number]) => !images.has(label) && Number(number) <= Number(sessionStorage.images);
+  return [...text.matchAll(/\[image #(\d+)\]/g)].find(isLost)?.[0];
+}
 
 function take(event, files) {
   if (!files.length) return;

@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 import re
 
 import pytest
@@ -72,6 +73,13 @@ def test_an_answer_with_half_an_emoji_or_no_result_is_not_waited_past(start, moc
     harness = start(mock())
     assert harness.call("mcp__mock__echo", text="cut HALF").output == "cut ?"
     assert "is not MCP" in harness.call("mcp__mock__echo", garbled=True).output
+
+
+def test_a_path_may_start_at_the_home_folder(start, mock_command, monkeypatch):
+    folder, script = os.path.split(mock_command[-1])
+    monkeypatch.setenv("HOME", folder)
+    harness = start(f"[mcp.mock]\ncommand = {json.dumps([*mock_command[:-1], f'~/{script}'])}")
+    assert harness.call("mcp__mock__echo", text="found").output == "found"
 
 
 def test_variables_are_filled_in(start, mock, monkeypatch):

@@ -158,6 +158,7 @@ def test_verdict(items, kind):
         ("pytest a.py", ["pytest b.py a.py"], True),
         ("pytest a.py", ["pytest a.py -k one"], False),
         ("pytest a.py --log-level DEBUG", ["pytest a.py"], True),
+        ("pytest --verbose unit integration", ["pytest integration"], False),
         ("pytest a.py -k one", ["pytest a.py"], True),
         ("npm run test:unit", ["npm run test:unit -- a.js"], False),
         ("go test ./lib/a", ["go test"], False),

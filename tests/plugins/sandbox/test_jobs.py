@@ -24,6 +24,16 @@ def test_a_job_lives_on_and_its_end_is_told(app):
     assert "No new output" in app.call("job", id=1).output
 
 
+def test_a_job_is_still_in_reach_after_a_rewind(app):
+    app.call("bash", command=SERVE, background=True)
+    app.send("more")
+    app.send("/rewind 2 both --yes")
+    assert "running" in app.send("/jobs")
+    assert app.send("/jobs stop 1") == "Job 1: stopped."
+    until(lambda: app.send("/jobs") and app.transcript.state.for_model)
+    assert app.transcript.state.published["jobs"][0]["status"] == "stopped"
+
+
 def test_jobs_are_limited_and_can_be_stopped(app, monkeypatch):
     monkeypatch.setattr(jobs, "MAX_RUNNING", 1)
 

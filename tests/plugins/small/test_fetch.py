@@ -190,9 +190,12 @@ def test_links_cannot_swell_the_text_without_limit():
 @pytest.mark.parametrize(
     ("html", "text"),
     [
-        ("<table><tr><td>a<td><td><td>d<tr><td><td><p>b</p><td><p>c</table>", "a | | | d\n| b | c"),
+        (
+            "<table><tr><td>a<td><td><td>d<tr><td><td><p>b</p><td><div>c</table>",
+            "a | | | d\n| b | c",
+        ),
         ("<pre><div>import os</div><div>print(1)</div></pre>", "```\nimport os\nprint(1)\n```"),
-        ("<noscript><svg></noscript>2<sup>31</sup>", "2^31"),
+        ("<noscript><svg></noscript>2<sup>n+1</sup>", "2^(n+1)"),
     ],
 )
 def test_values_keep_their_places(html, text):

@@ -50,6 +50,11 @@ def test_submodules_and_nested_repositories_are_searched(session, project):
     assert session.call("glob", pattern="*.py").output == "clone/c.py\nlib/a.py"
 
 
+def test_globs_may_be_listed_with_commas(session, project):
+    fill(project, {"a.js": b"", "lib/b.ts": b"", "c.py": b""})
+    assert session.call("glob", pattern="*.js, *.ts").output == "a.js\nlib/b.ts"
+
+
 def test_a_bad_line_in_gitignore_is_passed_over(session, project):
     fill(project, {".gitignore": b"build\\\n!\n[a-Z]*.tmp\nb.py\n", "a.py": b"", "b.py": b""})
     assert session.call("glob", pattern="*.py").output == "a.py"
