@@ -179,6 +179,7 @@ async def _from_hooks(message: UserMessage, seat: Seat, scope: Scope) -> list[At
     loop = asyncio.get_running_loop()
     telling = loop.call_later(_NOTICEABLE_WAIT, seat.user.progress, "Waiting for a hook")
     try:
+        await seat.turns.opened()  # a prompt's hook may rest on what the session's has set up
         added = await BoundSession(seat.session, scope).announce(sent)
         return await seat.turns.opening_context() + added
     finally:

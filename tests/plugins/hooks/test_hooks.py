@@ -69,7 +69,8 @@ def test_what_is_printed_goes_with_the_message_in_order(session):
     app = session(
         hook("session-start", "echo alpha"),
         hook("session-start", "echo spoiled; exit 1"),
-        hook("prompt", "echo beta"),
+        hook("session-start", "echo beta > made"),
+        hook("prompt", "cat made"),
         hook("prompt", "echo gamma"),
     )
     app.send("hi")
