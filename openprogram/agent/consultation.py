@@ -122,7 +122,10 @@ class Consultation:
 
         finish = await requester.with_retries(attempt, start_over)
         await requester.count(finish, context_tokens=finish.usage.input + finish.usage.output)
-        self._warn_of_truncation(self._overhead() + tokens.of_items(context), finish.usage.input)
+        if not any(each.is_image for item in context for each in getattr(item, "attachments", ())):
+            # An image's tokens can't be guessed well enough to tell.
+            sent = self._overhead() + tokens.of_items(context)
+            self._warn_of_truncation(sent, finish.usage.input)
         return response, finish
 
     def _warn_of_truncation(self, sent: int, read: int) -> None:

@@ -17,6 +17,7 @@ class PromptSent(Struct, frozen=True):
     """Text that a plugin returns goes along with it. A `UserError` hands it back unsent."""
 
     text: str
+    steers: bool = False  # it is meant for the running turn; else it may wait long in the queue
 
 
 class ToolUse(Struct, frozen=True):
@@ -28,7 +29,10 @@ class ToolUse(Struct, frozen=True):
 
 
 class TurnStarted(Struct, frozen=True):
-    """The model's request waits for this, so start anything slow in the background."""
+    """Text that a plugin returns goes along with its message.
+
+    The model's request waits for this, so start anything slow in the background.
+    """
 
     message: int  # the id of the item that began it
 

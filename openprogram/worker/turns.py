@@ -141,8 +141,10 @@ class Turns:
 
     def _start(self, message: UserMessage, scope: Scope, **changes: Any) -> None:
         async def work(turn: Turn) -> Ending:
-            await BoundSession(self.session, scope).announce(TurnStarted(stored.id))
-            return await turn.run(cast(UserMessage, stored))
+            first = cast(UserMessage, stored)
+            if notes := await BoundSession(self.session, scope).announce(TurnStarted(first.id)):
+                first = self.session.change(first, attachments=[*first.attachments, *notes])
+            return await turn.run(first)
 
         gist = gist_of(message)
         (stored,) = self.session.commit(

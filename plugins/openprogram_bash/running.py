@@ -21,6 +21,7 @@ _UNATTENDED = {
     **dict.fromkeys(("GIT_EDITOR", "GIT_SEQUENCE_EDITOR"), "true"),
     "GIT_TERMINAL_PROMPT": "0",
     "GPG_TTY": "",  # or the passphrase prompt would draw on the user's terminal
+    "PYTHONUNBUFFERED": "1",  # or a job's, or a stopped command's, output would never arrive
     "SSH_ASKPASS_REQUIRE": "never",
     "TERM": "dumb",
 }

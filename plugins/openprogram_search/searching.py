@@ -53,7 +53,10 @@ async def plan_search(context: ToolContext, path: str, glob: str, regex: str | N
         ruled_out = context.ruled_out(action).unreadable.among(root, listed := list_files(root))
         names = [name for name in listed if name not in ruled_out]
         secrets = set() if regex is None else _secrets(workspace, root, names)
-        return _request(workspace, root, names, secrets, glob_within, regex), len(ruled_out)
+        within, repeated = glob_within, f"{os.path.normpath(named)}/"
+        if within.startswith(repeated) and not (root / repeated).is_dir():  # it is from above
+            within = f"./{within.removeprefix(repeated)}"
+        return _request(workspace, root, names, secrets, within, regex), len(ruled_out)
 
     async def run() -> Result:
         request, left_out = await asyncio.to_thread(prepare)

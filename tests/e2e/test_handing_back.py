@@ -122,3 +122,16 @@ def test_a_slow_hook_is_shown_and_stopping_it_gives_the_message_back(world, mode
     app.press("escape")
     app.see_draft("my words")
     assert not is_alive(int(world.read("pid"))) and not model.requests
+
+
+def test_a_message_queued_while_planning_goes_by_the_mode_of_its_own_turn(app, model):
+    model.reply("The plan", gate := Gate())
+    app.enter("/plan tidy")
+    app.see("The plan")
+    app.enter("/queue later")
+    app.see("queued")
+    gate.set()
+    app.see("Go ahead with the plan above?")
+    app.enter("yes please")
+    app.wait(lambda: len(model.requests) == 3)
+    assert "Plan mode is on" in model.said("user")[0] and model.said("user")[-1] == "later"

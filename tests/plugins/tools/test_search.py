@@ -55,6 +55,12 @@ def test_globs_may_be_listed_with_commas(session, project):
     assert session.call("glob", pattern="*.js, *.ts").output == "a.js\nlib/b.ts"
 
 
+def test_a_glob_may_repeat_the_path(session, project):
+    fill(project, {"src/lib/a.ts": b"x"})
+    for glob in ("src/**/*.ts", "lib/*.ts"):
+        assert session.call("glob", pattern=glob, path="src").output == "src/lib/a.ts"
+
+
 def test_a_bad_line_in_gitignore_is_passed_over(session, project):
     fill(project, {".gitignore": b"build\\\n!\n[a-Z]*.tmp\nb.py\n", "a.py": b"", "b.py": b""})
     assert session.call("glob", pattern="*.py").output == "a.py"
