@@ -93,4 +93,4 @@ def _catalog(options: Options) -> Catalog:
 def _as_one_argument(word: str) -> str:
     """As it would be typed. A command's arguments have quotes, but no escapes."""
     quote = "'" if '"' in word else '"'
-    return f"{quote}{word}{quote}" if " " in word else word
+    return word if word.split() == [word] else f"{quote}{word}{quote}"

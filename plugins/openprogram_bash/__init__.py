@@ -110,12 +110,13 @@ async def openprogram_checks(context: CommandContext) -> list[Check]:
 async def openprogram_event(event: Happening, session: Session) -> None:
     match event:
         case SessionOpened():  # what an earlier worker published is stale
-            session.publish("jobs", None)
             session.publish("sandbox", None)
-            if origin := session.project.memory.get("bash.jobs", {}).get(session.state.forked_from):
+            if "bash.jobs" not in session.memory:
+                session.publish("jobs", None)
+            if session.state.forked_from in session.project.memory.get("bash.jobs", ()):
                 from openprogram_bash.jobs import Jobs
 
-                Jobs.of(session).share(origin)
+                Jobs.of(session)  # which takes up the origin's
         case TurnEnded() if "bash.jobs" in session.memory:
             await session.memory["bash.jobs"].report_protected_names()
         case SessionClosed() if "bash.temp" in session.memory:

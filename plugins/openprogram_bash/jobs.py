@@ -62,12 +62,15 @@ class Jobs:
 
     @staticmethod
     def of(session: Session) -> "Jobs":
-        jobs: Jobs = session.memory.setdefault("bash.jobs", Jobs(session))
-        by_session = session.project.memory.setdefault("bash.jobs", WeakValueDictionary())
-        by_session[session.state.id] = jobs
+        if "bash.jobs" not in session.memory:
+            by_session = session.project.memory.setdefault("bash.jobs", WeakValueDictionary())
+            session.memory["bash.jobs"] = by_session[session.state.id] = made = Jobs(session)
+            if origin := by_session.get(session.state.forked_from):
+                made._share(origin)
+        jobs: Jobs = session.memory["bash.jobs"]
         return jobs
 
-    def share(self, origin: "Jobs") -> None:
+    def _share(self, origin: "Jobs") -> None:
         """A fork's conversation tells of these jobs, so it must be able to reach them."""
         self.all = list(origin.all)
         for job in self.all:

@@ -41,7 +41,8 @@ class _Reader(HTMLParser):
         self._breaks = 0
         self._mark = self._gap = self._opening = self._link = ""
         self._in_pre = False
-        self._cells = 0  # so far in the open row
+        self._row_start: int | None = None  # the size at its first cell
+        self._cell_start = -1
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _UNSEEN:
@@ -60,11 +61,7 @@ class _Reader(HTMLParser):
         elif tag == "li":
             self._mark = self._bullet()
         elif tag in ("td", "th"):
-            if self._cells:  # even after an empty one, or values would move to other columns
-                self._gap = " "
-                self._say("|")
-                self._gap = " "
-            self._cells += 1
+            self._begin_cell()
         elif tag == "sup":
             self._opening += "^("
         elif tag == "pre":
@@ -132,16 +129,27 @@ class _Reader(HTMLParser):
         else:
             self._write(closing)
 
+    def _begin_cell(self) -> None:
+        """An empty cell gets its bar too, or values would move to other columns."""
+        if self._row_start is None:
+            self._row_start = self.size
+        else:
+            self._breaks *= self.size == self._row_start
+            self._gap = " "
+            self._say("|")
+            self._gap = " "
+        self._cell_start = self.size
+
     def _end_code_line(self, tag: str) -> None:
         if tag == "br" or (tag in _LINES and not self.pieces[-1].endswith("\n")):
             self._write("\n")
 
     def _break_at(self, tag: str) -> None:
         if tag in ("tr", "table"):
-            self._cells = 0
-        if self._cells and tag in ("p", "div"):  # a row stays on one line
-            self._gap = " "
-        elif tag in _PARAGRAPHS:
+            self._row_start, self._cell_start = None, -1
+        if self.size == self._cell_start:  # a cell's first block stays on the row
+            return
+        if tag in _PARAGRAPHS:
             self._break(1 if self._lists else 2)
         elif tag in _LINES:
             self._break(1)

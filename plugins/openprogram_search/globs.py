@@ -23,9 +23,8 @@ def glob_to_regex(glob: str) -> str:
     if glob.startswith("!"):
         return rf"(?!{glob_to_regex(glob[1:])}\Z)(?s:.*)"
     globs = _expand_braces(glob or "*")
-    # Models also write `*.js,*.ts`, which would otherwise find nothing without a word.
-    lists = [each.split(",") for each in globs if "," in each and "*" in each]
-    globs += [part.strip() for parts in lists for part in parts]
+    if any("*" in each and re.search(r"(?<!\\),", each) for each in globs):
+        raise UserError(r"Write alternatives in braces, as in *.{js,ts}, or a name's comma as \,.")
     return f"(?s:{'|'.join(map(_translate, globs))})"
 
 

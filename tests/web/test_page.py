@@ -194,9 +194,9 @@ def test_typing_goes_on_after_a_picker_or_a_click(world, page):
     expect(page.locator("#question")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("#question")).to_be_hidden()
-    page.keyboard.type("my ")
+    page.keyboard.type("my")
     page.click("#chat")
-    page.keyboard.type("words")
+    page.keyboard.type(" words")
     expect(page.locator("#draft")).to_have_value("my words")
 
 

@@ -60,7 +60,8 @@ addEventListener("click", ({ target }) => {
 
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
-  const isTyping = /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+  const goesOn = event.key === " " && $("draft").value && !event.target.closest("button, summary");
+  const isTyping = (goesOn || /^\S$/u.test(event.key)) && !event.ctrlKey && !event.metaKey;
   if (isTyping && !event.target.closest("input, textarea, select, .card")) return $("draft").focus();
   if (event.key === "o" && event.ctrlKey) $("approval").firstChild?.focus();
   else if (event.key !== "Escape") return;

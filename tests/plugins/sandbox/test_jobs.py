@@ -34,6 +34,15 @@ def test_a_job_is_still_in_reach_after_a_rewind(app):
     assert app.transcript.state.published["jobs"][0]["status"] == "stopped"
 
 
+def test_a_jobs_end_does_not_make_a_fork_the_latest_session(world, model):
+    model.reply(call("bash", command=SERVE, background=True))
+    world.run("-p", "--mode", "yolo", "serve")
+    (origin,) = world.sessions()
+    world.run("tui", "-c", input=f"/fork\n/resume {origin['id']}\nwork\n/jobs stop 1\n")
+    world.run("-c", "-p", "next")
+    assert "work" in model.said("user")
+
+
 def test_jobs_are_limited_and_can_be_stopped(app, monkeypatch):
     monkeypatch.setattr(jobs, "MAX_RUNNING", 1)
 

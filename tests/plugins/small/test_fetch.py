@@ -194,6 +194,7 @@ def test_links_cannot_swell_the_text_without_limit():
             "<table><tr><td>a<td><td><td>d<tr><td><td><p>b</p><td><div>c</table>",
             "a | | | d\n| b | c",
         ),
+        ("<table><tr><td><div>one</div><div>two</div></table>", "one\ntwo"),
         ("<pre><div>import os</div><div>print(1)</div></pre>", "```\nimport os\nprint(1)\n```"),
         ("<noscript><svg></noscript>2<sup>n+1</sup>", "2^(n+1)"),
     ],

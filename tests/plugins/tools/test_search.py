@@ -50,9 +50,9 @@ def test_submodules_and_nested_repositories_are_searched(session, project):
     assert session.call("glob", pattern="*.py").output == "clone/c.py\nlib/a.py"
 
 
-def test_globs_may_be_listed_with_commas(session, project):
-    fill(project, {"a.js": b"", "lib/b.ts": b"", "c.py": b""})
-    assert session.call("glob", pattern="*.js, *.ts").output == "a.js\nlib/b.ts"
+def test_a_list_of_globs_is_not_taken_for_one_that_finds_nothing(session):
+    with pytest.raises(UserError, match="in braces"):
+        session.call("glob", pattern="*.js,*.ts")
 
 
 def test_a_glob_may_repeat_the_path(session, project):
