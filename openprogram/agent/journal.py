@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from openprogram.agent.held_history import HeldHistory
-from openprogram.protocol.items import Item, ToolCall
+from openprogram.protocol.items import Item, ToolCall, UserMessage
 from openprogram.protocol.requests import Decide
 from openprogram.protocol.state import SessionState
 from openprogram.workspace import Workspace
@@ -47,8 +47,8 @@ class Journal(Protocol):
     async def steady_mode(self) -> None:
         """Wait while the user is still choosing one."""
 
-    def take_steering(self) -> bool:
-        """Move what was sent during the turn into the history. Whether there was any."""
+    def take_steering(self) -> UserMessage | None:
+        """Move what was sent during the turn into the history, and return the last of it."""
 
 
 class ChildJournal:
@@ -89,8 +89,8 @@ class ChildJournal:
     def set_activity(self, activity: str) -> None:
         self._parent.set_activity(f"Child agent: {activity[:1].lower()}{activity[1:]}")
 
-    def take_steering(self) -> bool:
-        return False
+    def take_steering(self) -> UserMessage | None:
+        return None
 
 
 def follow_branch(journal: Journal, workspace: Workspace) -> None:

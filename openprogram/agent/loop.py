@@ -12,9 +12,9 @@ from openprogram.agent.journal import ChildJournal, Journal
 from openprogram.agent.recorder import JournalRecorder
 from openprogram.agent.snippets import run_snippets
 from openprogram.errors import UserError
-from openprogram.protocol.items import Outcome, Reply, Thinking, ToolCall, UserMessage
+from openprogram.protocol.items import Attachment, Outcome, Reply, Thinking, ToolCall, UserMessage
 from openprogram.registry.backends import Backend
-from openprogram.registry.happenings import Replied
+from openprogram.registry.happenings import MessageDelivered, Replied
 
 MAX_STEPS = 500
 _CHILD = "\n\nAnother agent gave you this task, and sees only your last reply: make that complete."
@@ -43,7 +43,7 @@ class Turn:
         self.consultation = Consultation(journal, agent, self._calls.offer)
 
     async def run(self, message: UserMessage) -> Ending:
-        journal = self._journal
+        journal, message = self._journal, await self._deliver(message)
         if message.snippets:
             self._calls.offer()
             message = await run_snippets(message, self._calls, journal)
@@ -57,15 +57,31 @@ class Turn:
                 return self._lose_call(name)
             if finish.reason != "stop":
                 return Ending("incomplete", _CUT_SHORT[finish.reason])
-            if journal.take_steering() or response.calls:
+            if await self._take_steering() or response.calls:
                 continue
             if not response.text:
                 return Ending("completed") if self._has_answered() else _NO_REPLY
             if answer := await self._answer_to(response.text):
                 journal.add(UserMessage(answer))
-            elif not journal.take_steering():
+            elif not await self._take_steering():
                 return Ending("completed")
         return _ENDLESS
+
+    async def _take_steering(self) -> bool:
+        if message := self._journal.take_steering():
+            await self._deliver(message)
+        return message is not None
+
+    async def _deliver(self, message: UserMessage) -> UserMessage:
+        """With the plugins' notes last, and once only, though a failed turn may have left them."""
+        agent = self._agent
+        if agent.is_child:
+            return message
+        texts = await agent.plugins.tell("event", event=MessageDelivered(), session=agent.session)
+        if not (notes := [Attachment.note(str(text)) for text in texts]):
+            return message
+        others = [each for each in message.attachments if each not in notes]
+        return self._journal.change(message, attachments=[*others, *notes])
 
     def _has_answered(self) -> bool:
         """An answer may have come along with calls that do nothing, such as a checklist's."""

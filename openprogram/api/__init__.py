@@ -53,6 +53,7 @@ from openprogram.registry.conversation import (
 from openprogram.registry.happenings import (
     CallStarting,
     Happening,
+    MessageDelivered,
     PromptSent,
     Replied,
     SessionClosed,
@@ -165,6 +166,7 @@ __all__ = [
     "Lifeline",
     "McpServer",
     "Message",
+    "MessageDelivered",
     "Mode",
     "ModelError",
     "ModelEvent",

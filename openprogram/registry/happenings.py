@@ -17,7 +17,6 @@ class PromptSent(Struct, frozen=True):
     """Text that a plugin returns goes along with it. A `UserError` hands it back unsent."""
 
     text: str
-    steers: bool = False  # it is meant for the running turn; else it may wait long in the queue
 
 
 class ToolUse(Struct, frozen=True):
@@ -29,12 +28,13 @@ class ToolUse(Struct, frozen=True):
 
 
 class TurnStarted(Struct, frozen=True):
-    """Text that a plugin returns goes along with its message.
-
-    The model's request waits for this, so start anything slow in the background.
-    """
+    """The model's request waits for this, so start anything slow in the background."""
 
     message: int  # the id of the item that began it
+
+
+class MessageDelivered(Struct, frozen=True):
+    """It begins or steers a turn, perhaps after a wait. Text that a plugin returns goes along."""
 
 
 class CallStarting(Struct, frozen=True):
@@ -73,6 +73,7 @@ Happening = (
     SessionOpened
     | PromptSent
     | TurnStarted
+    | MessageDelivered
     | CallStarting
     | Replied
     | TurnEnding

@@ -90,8 +90,7 @@ async def dispatch(seat: Seat, request: Submit) -> bool:
         return False
     if sum(attachment.is_image for attachment in attachments) > MAX_IMAGES:
         raise UserError(f"A message can carry {MAX_IMAGES} images at most.")
-    sent = PromptSent(message.expansion or message.text, request.steer and seat.session.state.busy)
-    message = replace(message, attachments=await _from_hooks(sent, seat, scope) + attachments)
+    message = replace(message, attachments=await _from_hooks(message, seat, scope) + attachments)
     message = replace(message, pastes=pastes_within(message.text, request))
     _require_room(message, seat, scope)
     if seat.hub.log.receiver(request.key) is None:  # a copy sent again may have overtaken this one
@@ -174,8 +173,9 @@ async def _ask_for_control(seat: Seat) -> None:
         seat.take_control()
 
 
-async def _from_hooks(sent: PromptSent, seat: Seat, scope: Scope) -> list[Attachment]:
+async def _from_hooks(message: UserMessage, seat: Seat, scope: Scope) -> list[Attachment]:
     """If they are slow, the user is told, and so can stop the message."""
+    sent = PromptSent(message.expansion or message.text)
     loop = asyncio.get_running_loop()
     telling = loop.call_later(_NOTICEABLE_WAIT, seat.user.progress, "Waiting for a hook")
     try:

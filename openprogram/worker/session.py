@@ -155,10 +155,11 @@ class Session:
     def stream_output(self, item: int, tail: str) -> None:
         self.live.set_output(item, tail)
 
-    def take_steering(self) -> bool:
-        if steering := [queued.message for queued in self.queue if queued.steer]:
-            self.commit(steering, [queued for queued in self.queue if not queued.steer])
-        return bool(steering)
+    def take_steering(self) -> UserMessage | None:
+        if not (steering := [queued.message for queued in self.queue if queued.steer]):
+            return None
+        stored = self.commit(steering, [queued for queued in self.queue if not queued.steer])
+        return cast(UserMessage, stored[-1])
 
     async def decision(self, call: ToolCall, still_needed: Callable[[], object]) -> Decide | None:
         answer: asyncio.Future[Decide | None] = asyncio.get_running_loop().create_future()

@@ -141,10 +141,8 @@ class Turns:
 
     def _start(self, message: UserMessage, scope: Scope, **changes: Any) -> None:
         async def work(turn: Turn) -> Ending:
-            first = cast(UserMessage, stored)
-            if notes := await BoundSession(self.session, scope).announce(TurnStarted(first.id)):
-                first = self.session.change(first, attachments=[*first.attachments, *notes])
-            return await turn.run(first)
+            await BoundSession(self.session, scope).announce(TurnStarted(stored.id))
+            return await turn.run(cast(UserMessage, stored))
 
         gist = gist_of(message)
         (stored,) = self.session.commit(

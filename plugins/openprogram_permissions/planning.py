@@ -5,12 +5,11 @@ import re
 from openprogram.api import (
     CommandContext,
     Happening,
+    MessageDelivered,
     Mode,
-    PromptSent,
     Replied,
     Session,
     SessionOpened,
-    TurnStarted,
     UserMessage,
 )
 
@@ -48,8 +47,8 @@ async def openprogram_event(event: Happening, session: Session) -> str | None:
     if isinstance(event, SessionOpened) and session.state.forked_from:
         session.publish("planning", _was_last_told_to_plan(session) or None)
     is_planning, was_briefed = session.state.mode == "plan", "planning" in session.state.published
-    is_delivery = isinstance(event, TurnStarted) or (isinstance(event, PromptSent) and event.steers)
-    if is_delivery and (is_planning or was_briefed):  # compaction drops notes
+    if isinstance(event, MessageDelivered) and (is_planning or was_briefed):
+        # With every message, as compaction drops notes.
         session.publish("planning", is_planning or None)
         return _BRIEF if is_planning else _OVER
     if not (isinstance(event, Replied) and is_planning and session.is_attended):

@@ -24,7 +24,7 @@ def glob_to_regex(glob: str) -> str:
         return rf"(?!{glob_to_regex(glob[1:])}\Z)(?s:.*)"
     globs = _expand_braces(glob or "*")
     if any("*" in each and re.search(r"(?<!\\),", each) for each in globs):
-        raise UserError(r"Write alternatives in braces, as in *.{js,ts}, or a name's comma as \,.")
+        raise UserError(r"A glob has alternatives in braces, as in *.{js,ts}, and a comma as \,.")
     return f"(?s:{'|'.join(map(_translate, globs))})"
 
 
@@ -34,7 +34,7 @@ def _expand_braces(glob: str) -> list[str]:
         each = pending.pop()
         if braces := _BRACES.search(each):
             before, after = each[: braces.start()], each[braces.end() :]
-            pending += (before + choice + after for choice in braces[1].split(","))
+            pending += (before + choice.strip() + after for choice in braces[1].split(","))
         else:
             expanded.append(each)
         if len(expanded) > MAX_ALTERNATIVES:

@@ -124,14 +124,27 @@ def test_a_slow_hook_is_shown_and_stopping_it_gives_the_message_back(world, mode
     assert not is_alive(int(world.read("pid"))) and not model.requests
 
 
-def test_a_message_queued_while_planning_goes_by_the_mode_of_its_own_turn(app, model):
+@pytest.mark.parametrize("later", ["/queue later", "/own"])
+def test_a_message_sent_while_planning_goes_by_the_mode_of_its_own_turn(app, world, model, later):
+    world.write("~/.openprogram/commands/own.md", "---\nallowed-tools: Read\n---\nlater")
     model.reply("The plan", gate := Gate())
     app.enter("/plan tidy")
     app.see("The plan")
-    app.enter("/queue later")
+    app.enter(later)
     app.see("queued")
     gate.set()
     app.see("Go ahead with the plan above?")
     app.enter("yes please")
     app.wait(lambda: len(model.requests) == 3)
     assert "Plan mode is on" in model.said("user")[0] and model.said("user")[-1] == "later"
+
+
+def test_a_message_that_steers_tells_of_a_change_of_mode(app, model):
+    model.reply("Working", gate := Gate())
+    app.enter("go")
+    app.see("Working")
+    app.enter("/plan rethink")
+    app.see("steering  rethink")
+    gate.set()
+    app.wait(lambda: len(model.requests) == 2)
+    assert model.said("user")[-1].count("Plan mode is on") == 1
