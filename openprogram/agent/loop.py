@@ -12,7 +12,7 @@ from openprogram.agent.journal import ChildJournal, Journal
 from openprogram.agent.recorder import JournalRecorder
 from openprogram.agent.snippets import run_snippets
 from openprogram.errors import UserError
-from openprogram.protocol.items import Attachment, Outcome, Reply, Thinking, ToolCall, UserMessage
+from openprogram.protocol.items import Outcome, Reply, Thinking, ToolCall, UserMessage
 from openprogram.registry.backends import Backend
 from openprogram.registry.happenings import MessageDelivered, Replied
 
@@ -74,11 +74,7 @@ class Turn:
 
     async def _deliver(self, message: UserMessage) -> UserMessage:
         """With the plugins' notes last, and once only, though a failed turn may have left them."""
-        agent = self._agent
-        if agent.is_child:
-            return message
-        texts = await agent.plugins.tell("event", event=MessageDelivered(), session=agent.session)
-        if not (notes := [Attachment.note(str(text)) for text in texts]):
+        if self._agent.is_child or not (notes := await self._agent.announce(MessageDelivered())):
             return message
         others = [each for each in message.attachments if each not in notes]
         return self._journal.change(message, attachments=[*others, *notes])

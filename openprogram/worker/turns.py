@@ -182,6 +182,7 @@ class Turns:
             self._warned.add(session.add(Notice(warning, "warning")).text)
         return Agent(
             session=bound,
+            announce=bound.announce,
             models=scope.models,
             plugins=scope.plugins,
             list_tools=scope.tools,

@@ -34,7 +34,8 @@ def _expand_braces(glob: str) -> list[str]:
         each = pending.pop()
         if braces := _BRACES.search(each):
             before, after = each[: braces.start()], each[braces.end() :]
-            pending += (before + choice.strip() + after for choice in braces[1].split(","))
+            written = braces[1].split(",")  # a space after a comma may or may not be meant
+            pending += (before + choice + after for choice in {*written, *map(str.strip, written)})
         else:
             expanded.append(each)
         if len(expanded) > MAX_ALTERNATIVES:

@@ -148,3 +148,10 @@ def test_a_message_that_steers_tells_of_a_change_of_mode(app, model):
     gate.set()
     app.wait(lambda: len(model.requests) == 2)
     assert model.said("user")[-1].count("Plan mode is on") == 1
+
+
+def test_a_plan_request_that_is_sent_again_tells_of_the_mode_once(world, model):
+    model.reply(Refusal(400))
+    assert world.run("-p", "/plan tidy").returncode
+    world.run("-c", "-p", "tidy")
+    assert "".join(model.said("user")).count("Plan mode is on") == 1

@@ -55,6 +55,11 @@ def test_a_list_of_globs_is_not_taken_for_one_that_finds_nothing(session):
         session.call("glob", pattern="*.js,*.ts")
 
 
+def test_a_space_in_braces_may_be_meant_or_not(session, project):
+    fill(project, {"a copy.js": b"", "a.ts": b""})
+    assert session.call("glob", pattern="a{, copy}.{js, ts}").output == "a copy.js\na.ts"
+
+
 def test_a_glob_may_repeat_the_path(session, project):
     fill(project, {"src/lib/a.ts": b"x"})
     for glob in ("src/**/*.ts", "lib/*.ts"):
