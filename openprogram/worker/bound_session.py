@@ -41,17 +41,13 @@ class BoundSession:
         self._session.add(well_typed(Notice(text, changed=list(changed))))
 
     def tell_model(self, text: str) -> None:
-        self._keep(for_model=[*self.state.for_model, text])
+        self._session.amend(for_model=[*self.state.for_model, text])
 
     def publish(self, key: str, value: Any) -> None:
         others = {name: each for name, each in self.state.published.items() if name != key}
         published = others if value is None else others | {key: msgspec.to_builtins(value)}
         if published != self.state.published:
-            self._keep(published=published)
-
-    def _keep(self, **fields: Any) -> None:
-        """It is no use of the session, so it doesn't make this the latest one."""
-        self._session.update(**fields, updated=self.state.updated)
+            self._session.amend(published=published)
 
     def set_mode(self, mode: Mode) -> None:
         self._session.update(mode=mode)

@@ -64,7 +64,7 @@ class Hub:
             if turns.session.state.busy:
                 recover(turns.session)
             elif turns.session.queue:
-                turns.session.update(queue_paused=True, updated=turns.session.state.updated)
+                turns.session.amend(queue_paused=True)
             return turns
         matches = [state.id for state in self.log.sessions() if state.id.startswith(id.lower())]
         if len(matches) == 1:

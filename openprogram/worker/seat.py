@@ -105,7 +105,7 @@ class Seat:
         if scope and scope.own_config.agent and is_fresh:
             session.update(agent=scope.own_config.agent)
         if model != session.state.model:
-            session.update(model=model, updated=session.state.updated)
+            session.amend(model=model)
         follow_branch(session, self.hub.workspace(session.state))
         session.attach(self.send)
         self._stop_following_others = self.hub.on_waiting_unseen.subscribe(self._tell_of_others)

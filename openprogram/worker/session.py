@@ -144,6 +144,10 @@ class Session:
     def update(self, **fields: Any) -> None:
         self.commit(**fields)
 
+    def amend(self, **fields: Any) -> None:
+        """An update that is no use of the session, and so doesn't make it the latest one."""
+        self.update(**fields, updated=self.state.updated)
+
     def set_activity(self, activity: str) -> None:
         if activity != self.state.activity:
             self.state = replace(self.state, activity=activity)

@@ -41,7 +41,7 @@ class StoredSessions:
         session = self._loaded(id).session
         given = {"title": title, "pinned": pinned}
         fields = {name: value for name, value in given.items() if value is not None}
-        session.update(**fields, updated=session.state.updated)
+        session.amend(**fields)
 
     def is_in_use(self, id: str) -> bool:
         return self._loaded(id).session.is_in_use

@@ -77,8 +77,9 @@ class _Reader(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if self._unseen:
-            while tag in self._unseen[-_DEEPEST_UNCLOSED:] and self._unseen.pop() != tag:
-                pass  # what was left open inside it ends too
+            innermost_first = self._unseen[-_DEEPEST_UNCLOSED:][::-1]
+            if tag in innermost_first:  # what was left open inside it ends too
+                del self._unseen[-1 - innermost_first.index(tag) :]
         elif self._in_pre:
             if tag == "pre":
                 self._write("```" if self.pieces[-1].endswith("\n") else "\n```")

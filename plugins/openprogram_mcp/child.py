@@ -77,6 +77,8 @@ class _Pipes(asyncio.SubprocessProtocol):
 
 def _message_in(line: bytearray) -> types.JSONRPCMessage:
     """A malformed answer is still an answer, so that nothing waits for another."""
+    with suppress(ValueError):
+        return types.jsonrpc_message_adapter.validate_json(line)
     fields = json.loads(line.decode(errors="replace"))
     # JavaScript can cut an emoji in half, which the SDK's parser refuses.
     whole = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
